@@ -1,0 +1,34 @@
+"""How compiled kernels are declared and spread over threads.
+
+Kernels release the GIL and run on a plain thread pool. Numba's own `parallel=True` is not safe in a
+process that forks, as Celery does.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+
+def kernel(**options: Any) -> Callable[[F], F]:
+    """`numba.njit`, cached on disk and free of the GIL, that keeps the function's type."""
+    return cast("Callable[[F], F]", numba.njit(nogil=True, cache=True, error_model="numpy", **options))
+
+
+def thread_count(threads: int | None = None) -> int:
+    """The threads to use: as asked, else `WAYFOLD_THREADS`, else every core this process may run on."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return threads or int(os.environ.get("WAYFOLD_THREADS") or cores or 1)
+
+
+def map_ranges(work: Callable[[int, int], T], count: int, size: int, threads: int | None = None) -> list[T]:
+    """Call `work(start, stop)` on ranges of at most `size` that cover `count` items; results in order."""
+    edges = [*range(0, count, size), count]
+    with ThreadPoolExecutor(thread_count(threads)) as pool:
+        return list(pool.map(lambda edge: work(*edge), pairwise(edges)))

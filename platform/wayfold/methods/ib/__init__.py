@@ -1,0 +1,1 @@
+"""Agglomerative Information Bottleneck clustering."""
