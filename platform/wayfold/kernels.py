@@ -7,7 +7,6 @@ process that forks, as Celery does.
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from typing import Any, TypeVar, cast
 
 import numba
@@ -27,8 +26,26 @@ def thread_count(threads: int | None = None) -> int:
     return threads or int(os.environ.get("WAYFOLD_THREADS") or cores or 1)
 
 
-def map_ranges(work: Callable[[int, int], T], count: int, size: int, threads: int | None = None) -> list[T]:
-    """Call `work(start, stop)` on ranges of at most `size` that cover `count` items; results in order."""
-    edges = [*range(0, count, size), count]
-    with ThreadPoolExecutor(thread_count(threads)) as pool:
-        return list(pool.map(lambda edge: work(*edge), pairwise(edges)))
+def map_ranges(
+    work: Callable[[int, int], T],
+    count: int,
+    size: int,
+    threads: int | None = None,
+    progress: Callable[[int], None] | None = None,
+) -> list[T]:
+    """Call `work(start, stop)` on ranges of at most `size` that cover `count` items; results in order.
+
+    `progress` gets the items done, on the calling thread. If it raises, the waiting ranges are dropped.
+    """
+    starts = range(0, count, size)
+    stops = [min(start + size, count) for start in starts]
+    results = []
+    pool = ThreadPoolExecutor(thread_count(threads))
+    try:
+        for stop, result in zip(stops, pool.map(work, starts, stops), strict=True):
+            results.append(result)
+            if progress:
+                progress(stop)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return results

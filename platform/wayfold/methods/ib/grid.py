@@ -1,0 +1,91 @@
+"""The bins that densities are estimated on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wayfold.arrays import Floats
+from wayfold.methods.ib.parameters import DensityParameters
+from wayfold.tracks import Tracks
+from wayfold.tracks.measure import speeds
+from wayfold.tracks.projection import Projection, scale_error
+
+HEADINGS = 4
+TRIMMED_SHARE = 0.005
+FITTING_FIXES = 200_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A bin's number is `((row * columns + column) * directions + direction) * speeds + speed`.
+
+    An axis that the attribute does not use has one bin. Directions turn anticlockwise from east.
+    """
+
+    columns: int
+    rows: int
+    directions: int
+    speeds: int
+    x: tuple[float, float]
+    y: tuple[float, float]
+    speed: tuple[float, float]
+    projection: Projection | None
+
+    @classmethod
+    def fit(cls, tracks: Tracks, parameters: DensityParameters) -> "Grid":
+        """Lay a grid over the bulk of the data. What lies outside falls in the border cells."""
+        attribute, bins = parameters.attribute, parameters.bins
+        stride = len(tracks.x) // FITTING_FIXES + 1
+        fixes = tracks.at(slice(None, None, stride), tracks.offsets[:1])
+        weights = np.repeat(1 / tracks.sizes, tracks.sizes)[::stride]
+        projection = Projection.centred_on(tracks) if tracks.geographic else None
+        flat = projection.project(fixes) if projection else fixes
+        x, y = _bulk(flat.x, weights), _bulk(flat.y, weights)
+        span = max(x[1] - x[0], y[1] - y[0]) or 1.0
+        speed = _bulk(speeds(tracks)[::stride], weights) if attribute == "speed" else (0.0, 1.0)
+        cells = bins if attribute in ("location", "route") else 1
+        return cls(
+            columns=cells,
+            rows=cells,
+            directions={"route": HEADINGS, "angle": bins}.get(attribute, 1),
+            speeds=bins if attribute == "speed" else 1,
+            x=_widened(x, span),
+            y=_widened(y, span),
+            speed=_widened(speed, speed[1] or 1.0),
+            projection=projection,
+        )
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Grid":
+        """The inverse of `dataclasses.asdict`."""
+        ranges = {axis: tuple(fields[axis]) for axis in ("x", "y", "speed")}
+        return cls(
+            **fields | ranges | {"projection": (centre := fields["projection"]) and Projection(**centre)}
+        )
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.columns * self.directions * self.speeds
+
+    @property
+    def scale_error(self) -> float:
+        """The worst relative error that the projection gives a length on the grid."""
+        reach = float(np.hypot(np.abs(self.x).max(), np.abs(self.y).max()))
+        return scale_error(reach) if self.projection else 0.0
+
+
+def _bulk(values: Floats, weights: Floats) -> tuple[float, float]:
+    """The range of all but the most extreme values. Each trajectory has the same say in it."""
+    if len(values) >= 20:  # Even in a small dataset, no single fix sets a limit.
+        ends = [values.argmin(), values.argmax()]
+        values, weights = np.delete(values, ends), np.delete(weights, ends)
+    shares = [TRIMMED_SHARE, 1 - TRIMMED_SHARE]
+    low, high = np.quantile(values, shares, weights=weights, method="inverted_cdf")
+    return float(low), float(high)
+
+
+def _widened(limits: tuple[float, float], span: float) -> tuple[float, float]:
+    """Give an axis a width where its values differ by rounding errors at most."""
+    low, high = limits
+    return limits if high - low > 1e-9 * span else (low - span / 2, low + span / 2)
