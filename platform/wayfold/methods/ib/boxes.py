@@ -1,0 +1,119 @@
+"""A tree of bounding boxes over the live nodes' sketches.
+
+A group has 16 entries, stored axis by axis so that one vector holds an axis of all of them. The entries
+of the lowest groups are nodes. Each entry above them is a box around one group, with the least weight and
+the lowest node number inside. A merge only widens boxes, so they stay true and grow loose until the tree
+is planted again.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wayfold.arrays import Floats, Floats32, Ints, Ints32
+from wayfold.methods.ib.lanes import aligned, inlined
+from wayfold.methods.ib.nodes import Nodes
+
+FAN = 16
+BOX_AXES = 16  # boxes span only the leading axes
+NOBODY = np.iinfo(np.int32).max
+
+
+class Boxes(NamedTuple):
+    """Entry e belongs to group e // FAN. The lowest groups come first and the root last."""
+
+    points: Floats32  # (lowest groups, width, FAN), flat
+    sides: Floats32  # (other groups, BOX_AXES, low and high, FAN), flat
+    weight: Floats32  # per entry
+    oldest: Ints32  # per entry: the lowest node number, or NOBODY
+    below: Ints  # per entry: the group that a box holds
+    above: Ints  # per group: the entry that is its box, or -1
+    entry: Ints  # per node
+    heaviest: Floats  # one number: no node weighs more
+    lowest: int  # how many groups hold nodes
+
+
+def _arrange(points: Floats32) -> Ints:
+    """An order in which every aligned run of FAN, FAN**2, ... points is a cell of a k-d tree."""
+    order = np.arange(len(points))
+    pending = [order]
+    while pending:
+        cell = pending.pop()
+        if len(cell) > FAN:
+            unit = FAN
+            while unit * FAN < len(cell):
+                unit *= FAN
+            half = (-(-len(cell) // unit) // 2) * unit
+            some = points[cell[:: 1 + len(cell) // 256]]
+            some -= np.add.reduce(some) / len(some)
+            axis = np.add.reduce(some * some).argmax()
+            cell[:] = cell[points[cell, axis].argpartition(half)]
+            pending += [cell[:half], cell[half:]]
+    return order
+
+
+def plant(nodes: Nodes, sketches: Floats32) -> Boxes:
+    """A tight tree over the live nodes."""
+    live = np.flatnonzero(nodes.alive)
+    live = live[_arrange(sketches[live, :BOX_AXES])]
+    entry = np.zeros(len(nodes.alive), np.int64)
+    entry[live] = np.arange(len(live))
+
+    def grouped(values: Floats32) -> Floats32:
+        """Whole groups, filled up with the last entry, which changes no box."""
+        return values[np.minimum(np.arange(len(values) + -len(values) % FAN), len(values) - 1)].reshape(
+            -1, FAN, *values.shape[1:]
+        )
+
+    def numbered(values: Ints) -> Ints:
+        return np.concatenate([values, np.full(-len(values) % FAN, NOBODY)])
+
+    points = grouped(sketches[live])
+    low = high = points[:, :, :BOX_AXES]
+    weight, oldest = [grouped(nodes.weight[live].astype(np.float32))], [numbered(live)]
+    below, above, sides = [oldest[0]], [], [np.zeros(0, np.float32)]
+    groups = len(points)
+    while (count := len(low)) > 1:
+        low, high = grouped(low.min(axis=1)), grouped(high.max(axis=1))
+        sides.append(np.stack([low, high]).transpose(1, 3, 0, 2).ravel())
+        weight.append(grouped(weight[-1].min(axis=1)))
+        oldest.append(numbered(oldest[-1].reshape(-1, FAN).min(axis=1)))
+        below.append(numbered(np.arange(groups - count, groups)))
+        above.append(groups * FAN + np.arange(count))
+        groups += len(low)
+    return Boxes(
+        points=_on_lines(points.transpose(0, 2, 1)),
+        sides=_on_lines(np.concatenate(sides)),
+        weight=_on_lines(np.concatenate(weight)),
+        oldest=np.concatenate(oldest).astype(np.int32),
+        below=np.concatenate(below),
+        above=np.concatenate([*above, [-1]]),
+        entry=entry,
+        heaviest=nodes.weight.max(keepdims=True),
+        lowest=len(points),
+    )
+
+
+def _on_lines(values: Floats32) -> Floats32:
+    flat = aligned(values.size, np.float32)
+    flat.reshape(values.shape)[...] = values
+    return flat
+
+
+@inlined
+def replace(boxes: Boxes, nodes: Nodes, sketches: Floats32, left: int, right: int, node: int) -> None:
+    """Put `node` in the place of the heavier of its two parts, and take the other out."""
+    heavy, light = (left, right) if nodes.weight[left] >= nodes.weight[right] else (right, left)
+    entry, width = boxes.entry[heavy], sketches.shape[1]
+    boxes.oldest[boxes.entry[light]] = NOBODY
+    boxes.entry[node], boxes.oldest[entry], boxes.weight[entry] = entry, node, nodes.weight[node]
+    boxes.heaviest[0] = max(boxes.heaviest[0], nodes.weight[node])
+    for axis in range(width):
+        boxes.points[(entry // FAN * width + axis) * FAN + entry % FAN] = sketches[node, axis]
+    entry = boxes.above[entry // FAN]
+    while entry >= 0:
+        for axis in range(BOX_AXES):
+            at = ((entry // FAN - boxes.lowest) * BOX_AXES + axis) * 2 * FAN + entry % FAN
+            boxes.sides[at] = min(boxes.sides[at], sketches[node, axis])
+            boxes.sides[at + FAN] = max(boxes.sides[at + FAN], sketches[node, axis])
+        entry = boxes.above[entry // FAN]
