@@ -1,0 +1,31 @@
+"""Runs the migrations on the caller's connection or, from the `alembic` command, as the owner."""
+
+import importlib
+import pkgutil
+
+from alembic import context
+from sqlalchemy import Connection
+
+from wayfold.local.servers import configured
+from wayfold.store import tables
+from wayfold.store.database import SCHEMA, open_engine
+
+
+def run(connection: Connection) -> None:
+    for module in pkgutil.iter_modules(tables.__path__):
+        importlib.import_module(f"{tables.__name__}.{module.name}")
+    connection.exec_driver_sql(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}")
+    context.configure(
+        connection,
+        target_metadata=tables.metadata,
+        include_name=lambda name, kind, parents: name != "spatial_ref_sys",  # PostGIS's own table
+        compare_server_default=True,
+    )
+    context.run_migrations()
+
+
+if given := context.config.attributes.get("connection"):
+    run(given)
+else:
+    with open_engine(configured().owner_url).begin() as own:
+        run(own)

@@ -1,0 +1,1 @@
+"""PostgreSQL: the tables, bulk COPY and every query."""

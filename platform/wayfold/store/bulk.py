@@ -1,0 +1,48 @@
+"""Binary COPY, in and out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import Any
+
+from psycopg import sql
+from sqlalchemy import BigInteger, Boolean, Column, Connection, Double, Integer, Table, Text
+
+from wayfold.store.database import driver
+
+WIRE_TYPES = ((BigInteger, "int8"), (Integer, "int4"), (Double, "float8"), (Boolean, "bool"), (Text, "text"))
+
+
+def copy_in(
+    connection: Connection, table: Table, columns: Mapping[str, Iterable[Any]], **constants: Any
+) -> None:
+    """Add rows, given as columns and as values that all rows share.
+
+    Other types go as bytes in PostgreSQL's binary form: EWKB for a geometry, `jsonb(text)` for JSON.
+    """
+    names = [*columns, *constants]
+    values = [column.tolist() if hasattr(column, "tolist") else column for column in columns.values()]
+    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(
+        sql.Identifier(table.name), sql.SQL(", ").join(map(sql.Identifier, names))
+    )
+    with driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
+        copy.set_types([_wire_type(table.c[name]) for name in names])
+        for row in zip(*values, *map(repeat, constants.values()), strict=False):
+            copy.write_row(row)
+
+
+def copy_out(
+    connection: Connection, query: str, types: Sequence[str], **parameters: Any
+) -> list[tuple[Any, ...]]:
+    """The columns of a query, which has `%(name)s` placeholders. A geometry read as `bytea` is EWKB."""
+    statement = f"COPY ({query}) TO STDOUT (FORMAT BINARY)".encode()
+    with driver(connection).cursor() as cursor, cursor.copy(statement, parameters) as copy:
+        copy.set_types(types)
+        return list(zip(*copy.rows(), strict=True)) or [() for _ in types]
+
+
+def jsonb(text: str) -> bytes:
+    return b"\x01" + text.encode()
+
+
+def _wire_type(column: Column[Any]) -> str:
+    return next((name for kind, name in WIRE_TYPES if isinstance(column.type, kind)), "bytea")

@@ -1,0 +1,67 @@
+"""Finding datasets."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field
+from sqlalchemy import Connection, Select, select
+
+from wayfold.errors import NotFoundError
+from wayfold.records import Record
+from wayfold.store.tables.datasets import dataset_versions, datasets
+
+
+class Dataset(Record):
+    """One version of a dataset."""
+
+    id: int
+    name: str
+    version: int
+    trajectories: int
+    points: int
+    labelled: int = Field(description="The trajectories that have a label")
+    geographic: bool
+    times: Literal["absolute", "relative", "absent"]
+    extent: list[float] = Field(description="The least x and y, then the greatest")
+    parent: str | None
+    content_hash: str
+    created_at: datetime
+    deleted: bool
+
+
+def _versions(version: int | None) -> Select[Any]:
+    parent = datasets.alias("parent")
+    return (
+        select(
+            *datasets.c["id", "name", "geographic", "times"],
+            *dataset_versions.c[
+                "version", "trajectories", "points", "labelled", "extent", "content_hash", "created_at"
+            ],
+            parent.c.name.label("parent"),
+            datasets.c.deleted_at.is_not(None).label("deleted"),
+        )
+        .select_from(datasets.join(dataset_versions).outerjoin(parent, parent.c.id == datasets.c.parent_id))
+        .where(dataset_versions.c.version == (version or datasets.c.version))
+    )
+
+
+def listing(connection: Connection, deleted: bool = False) -> list[Dataset]:
+    """The latest version of each dataset in use, or of each deleted one."""
+    query = _versions(None).where(datasets.c.deleted_at.is_not(None) == deleted).order_by(datasets.c.name)
+    return [Dataset.model_validate(row) for row in connection.execute(query)]
+
+
+def find(
+    connection: Connection, name: str, version: int | None = None, even_deleted: bool = False
+) -> Dataset:
+    """A version of a dataset; by default the latest."""
+    row = connection.execute(_versions(version).where(datasets.c.name == name)).first()
+    if row is None:
+        known = ", ".join(dataset.name for dataset in listing(connection)[:20])
+        advice = (
+            f"The datasets are: {known}." if known else "Load one with `wayfold ingest FILE --name NAME`."
+        )
+        raise NotFoundError(f"There is no dataset named {name!r}. {advice}")
+    if row.deleted and not even_deleted:
+        raise NotFoundError(f"The dataset {name!r} was deleted. `wayfold restore` brings it back.")
+    return Dataset.model_validate(row)

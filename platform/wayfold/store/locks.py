@@ -1,0 +1,35 @@
+"""Advisory locks, which end when the connection that holds them does."""
+
+from enum import IntEnum
+
+from sqlalchemy import Connection, func, select, text
+
+
+class Lock(IntEnum):
+    """The first key of a lock. The second is the id of the thing that is locked."""
+
+    WORKERS = 0x57460001
+    RUN = 0x57460002
+    DENSITIES = 0x57460003
+    JOB = 0x57460004
+
+
+def try_lock(connection: Connection, kind: Lock, key: int) -> bool:
+    """Hold a lock until the connection closes, unless another connection has it."""
+    return bool(connection.scalar(select(func.pg_try_advisory_lock(int(kind), key))))
+
+
+def try_lock_for_transaction(connection: Connection, kind: Lock, key: int) -> bool:
+    return bool(connection.scalar(select(func.pg_try_advisory_xact_lock(int(kind), key))))
+
+
+def share(connection: Connection, kind: Lock) -> None:
+    connection.execute(select(func.pg_advisory_lock_shared(int(kind), 0)))
+
+
+def holders(connection: Connection, kind: Lock) -> int:
+    query = """
+        SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
+        WHERE locktype = 'advisory' AND classid = :kind AND granted AND d.datname = current_database()
+    """
+    return int(connection.execute(text(query), {"kind": int(kind)}).scalar_one())

@@ -1,0 +1,133 @@
+"""Runs and their results."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKeyConstraint,
+    Identity,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+from sqlalchemy.dialects.postgresql import JSONB
+
+from wayfold.store.tables import metadata, now, reference, required
+from wayfold.store.tables.datasets import dataset_versions
+
+
+def _of_a_dataset_version() -> tuple[Column[int], Column[int], ForeignKeyConstraint]:
+    key = ForeignKeyConstraint(["dataset_id", "dataset_version"], list(dataset_versions.primary_key))
+    return required("dataset_id", Integer), required("dataset_version", Integer), key
+
+
+density_sets = Table(
+    "density_sets",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    *_of_a_dataset_version(),
+    required("parameters", JSONB),
+    required("grid", JSONB),
+    UniqueConstraint("dataset_id", "dataset_version", "parameters"),
+)
+
+# Packed little-endian arrays (int32, float32) go to and from NumPy with no parsing.
+densities = Table(
+    "densities",
+    metadata,
+    Column("set_id", Integer, primary_key=True),
+    Column("leaf", Integer, primary_key=True),
+    required("bins", LargeBinary),
+    required("probabilities", LargeBinary),
+)
+
+run_counters = Table(
+    "run_counters", metadata, Column("prefix", Text, primary_key=True), required("last", Integer)
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    required("name", Text, unique=True),
+    required("method", Text),
+    required("kind", Text),
+    *_of_a_dataset_version(),
+    reference("parent_id", "runs.id", index=True),
+    required("parameters", JSONB),
+    required("seed", Integer),
+    required("actor", Text),
+    required("state", Text, server_default="queued"),
+    required("attempt", Integer, server_default="0"),
+    Column("stage", Text),
+    Column("progress", Double),
+    Column("live", JSONB(none_as_null=True)),
+    Column("error", Text),
+    Column("code_version", Text),
+    reference("density_set_id", "density_sets.id"),
+    now("created_at"),
+    now("sent_at"),
+    Column("started_at", DateTime(timezone=True)),
+    Column("finished_at", DateTime(timezone=True)),
+    Column("deleted_at", DateTime(timezone=True)),
+    Index("runs_by_dataset", "dataset_id"),
+    Index("runs_unfinished", "state", postgresql_where=text("state IN ('queued', 'running')")),
+)
+
+# A run's history is a few ranges of steps, each stored under the run that computed it.
+history_spans = Table(
+    "history_spans",
+    metadata,
+    reference("run_id", "runs.id", primary_key=True),
+    Column("first_step", Integer, primary_key=True),
+    required("last_step", Integer),
+    reference("source_id", "runs.id", nullable=False, index=True),
+)
+
+merges = Table(
+    "merges",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("step", Integer, primary_key=True),
+    required("left_node", Integer),
+    required("right_node", Integer),
+    required("loss", Double),
+    required("retained", Double),
+    required("size", Integer),
+    required("manual", Boolean),
+)
+
+# A step's least-loss pairs, as packed little-endian arrays (int32, int32, float64).
+merge_candidates = Table(
+    "merge_candidates",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("step", Integer, primary_key=True),
+    required("left_nodes", LargeBinary),
+    required("right_nodes", LargeBinary),
+    required("losses", LargeBinary),
+)
+
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    required("leaf", Integer),
+    Column("trajectory_id", BigInteger, primary_key=True),
+    required("cluster", Integer),
+    required("tree_cluster", Integer),
+)
+
+metrics = Table(
+    "metrics",
+    metadata,
+    reference("run_id", "runs.id", primary_key=True),
+    Column("name", Text, primary_key=True),
+    required("value", Double),
+)
