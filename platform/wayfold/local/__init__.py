@@ -1,0 +1,1 @@
+"""The private PostgreSQL, Valkey, worker and web processes of one home."""

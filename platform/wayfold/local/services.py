@@ -1,0 +1,123 @@
+"""Starting the private services that a command needs, and reporting on them."""
+
+import socket
+from collections.abc import Callable
+
+import psycopg
+from filelock import FileLock
+from sqlalchemy import Engine
+
+from wayfold.local import binaries, cluster, ports, servers
+from wayfold.local.home import Home
+from wayfold.local.supervision import Supervisor
+from wayfold.progress import Progress, silent
+from wayfold.store import presence, roles, schema
+from wayfold.store.database import OUTAGES, open_engine
+from wayfold.version import code_version
+
+TITLES = {"postgres": "PostgreSQL", "valkey": "Valkey", "worker": "the worker", "web": "the web app"}
+
+
+class Services:
+    """One home's services. Commands take turns to change them, so two at once both succeed."""
+
+    def __init__(self, home: Home, say: Callable[[str], None], progress: Progress = silent) -> None:
+        self.home, self._say, self._progress = home, say, progress
+        self.supervisor = Supervisor(home)
+        self._turn = FileLock(home.path / "control.lock", mode=0o600)
+
+    def prepare(self) -> servers.Servers:
+        """Make the home, and say where its servers will be."""
+        cluster.require_reachable(self.home.path, "WAYFOLD_HOME")
+        self.home.create()
+        return servers.private(self.home)
+
+    def start_database(self, engine: Engine) -> None:
+        with self._turn:
+            if self.supervisor.version() != code_version():
+                self._replace_supervisor(engine)
+            self._start("postgres")
+            if not _is_current(engine):
+                self._migrate()
+
+    def start_broker(self) -> None:
+        with self._turn:
+            self._start("valkey")
+        self.supervisor.wait_for("valkey", self._broker_answers)
+
+    def start_worker(self, engine: Engine) -> None:
+        self.start_broker()
+        with self._turn:
+            self._start("worker")
+        if not presence.count(engine):
+            self._progress("Waiting for the worker (its first start compiles the kernels)")
+            self.supervisor.wait_for("worker", lambda: presence.count(engine) > 0)
+
+    def start_web(self, port: int | None) -> None:
+        with self._turn:
+            if "web" in self.supervisor.pids() and port in (None, self.home.port):
+                return
+            chosen = port or ports.free_port(self.home.port)
+            ports.listen(chosen).close()
+            self.supervisor.stop("web")
+            self.home.remember_port(chosen)
+            self._start("web")
+            self.supervisor.wait_for("web", lambda: ports.is_listening(chosen))
+
+    def stop(self) -> bool:
+        """Stop everything; say whether anything was running."""
+        if not self.supervisor.version():
+            return False
+        with self._turn:
+            self.supervisor.shut_down()
+        return True
+
+    def _start(self, service: str) -> None:
+        if service not in self.supervisor.pids():
+            self._say(
+                f"Starting {TITLES[service]}" + (f" in {self.home.path}" if service == "postgres" else "")
+            )
+            self.supervisor.start(service)
+
+    def _replace_supervisor(self, engine: Engine) -> None:
+        """Start a supervisor of this version, and in it whatever one of another version was running."""
+        running = self.supervisor.pids()
+        if running:
+            self._say("Restarting the services, which another version of Wayfold started")
+        self.supervisor.shut_down()
+        cluster.require_reachable(binaries.prefix(), "WAYFOLD_CACHE")
+        binaries.install(self._progress)
+        cluster.initialise(self.home)
+        self.supervisor.launch()
+        if running:
+            self.start_database(engine)
+        for service in running:
+            self._start(service)
+
+    def _migrate(self) -> None:
+        owner_url = servers.private(self.home).owner_url
+        self.supervisor.wait_for("postgres", lambda: _accepts_connections(owner_url))
+        owner = open_engine(owner_url)
+        if not _is_current(owner):
+            self._progress("Setting up the database")
+            roles.provision(
+                owner_url, {role: self.home.secret(role) for role in (roles.APPLICATION, roles.READER)}
+            )
+            schema.migrate(owner, roles.APPLICATION, roles.READER)
+        owner.dispose()
+
+    def _broker_answers(self) -> bool:
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(str(self.home.sockets / "valkey.sock")) == 0
+
+
+def _accepts_connections(url: str) -> bool:
+    return psycopg.pq.PGconn.ping(url.encode()) == psycopg.pq.Ping.OK
+
+
+def _is_current(engine: Engine) -> bool:
+    try:
+        with engine.connect() as connection:
+            return not schema.is_behind(connection)
+    except OUTAGES:
+        return False
