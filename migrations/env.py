@@ -1,8 +1,5 @@
 """Runs the migrations on the caller's connection or, from the `alembic` command, as the owner."""
 
-import importlib
-import pkgutil
-
 from alembic import context
 from sqlalchemy import Connection
 
@@ -12,8 +9,7 @@ from wayfold.store.database import SCHEMA, open_engine
 
 
 def run(connection: Connection) -> None:
-    for module in pkgutil.iter_modules(tables.__path__):
-        importlib.import_module(f"{tables.__name__}.{module.name}")
+    tables.all_tables()
     connection.exec_driver_sql(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}")
     context.configure(
         connection,

@@ -2,13 +2,13 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 
 from wayfold.errors import WayfoldError
 from wayfold.local.home import cache_folder
-from wayfold.progress import Progress, silent
 
 POSTGRES_MAJOR = "18"
 PACKAGES = (f"postgresql {POSTGRES_MAJOR}.*", "postgis 3.6.*", "valkey-server 9.*")
@@ -18,12 +18,12 @@ def prefix() -> Path:
     return cache_folder() / f"postgres-{POSTGRES_MAJOR}"
 
 
-def install(progress: Progress = silent) -> None:
+def install(say: Callable[[str], None]) -> None:
     """Download the servers, unless they are there."""
     done = prefix() / "installed"
     if done.exists():
         return
-    progress("Installing PostgreSQL, PostGIS and Valkey (about 100 MB, once)")
+    say("Installing PostgreSQL, PostGIS and Valkey (about 100 MB, once)")
     umask = os.umask(0o022)  # The server account must be able to run them.
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
@@ -54,4 +54,4 @@ async def _download() -> None:
 
 
 if __name__ == "__main__":
-    install()
+    install(print)

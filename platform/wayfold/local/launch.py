@@ -42,6 +42,7 @@ def become(name: str, home: Home, *arguments: str) -> NoReturn:
     kernels = cache_folder() / "kernels" / fingerprint(PACKAGE / "methods")
     environment = {"NUMBA_CACHE_DIR": str(kernels), **os.environ, "WAYFOLD_HOME": str(home.path)}
     module = {"worker": "wayfold_workers", "web": "wayfold.web"}[name]
+    sys.stdout.flush()
     os.execve(sys.executable, [sys.executable, "-P", "-m", module, *arguments], environment)
 
 

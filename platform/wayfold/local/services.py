@@ -10,27 +10,29 @@ from sqlalchemy import Engine
 from wayfold.local import binaries, cluster, ports, servers
 from wayfold.local.home import Home
 from wayfold.local.supervision import Supervisor
-from wayfold.progress import Progress, silent
 from wayfold.store import presence, roles, schema
 from wayfold.store.database import OUTAGES, open_engine
 from wayfold.version import code_version
 
-TITLES = {"postgres": "PostgreSQL", "valkey": "Valkey", "worker": "the worker", "web": "the web app"}
+TITLES = {
+    "postgres": "PostgreSQL",
+    "valkey": "Valkey",
+    "worker": "the worker (its first start compiles the kernels)",
+    "web": "the web app",
+}
 
 
 class Services:
     """One home's services. Commands take turns to change them, so two at once both succeed."""
 
-    def __init__(self, home: Home, say: Callable[[str], None], progress: Progress = silent) -> None:
-        self.home, self._say, self._progress = home, say, progress
+    def __init__(self, home: Home, say: Callable[[str], None]) -> None:
+        self.home, self._say = home, say
         self.supervisor = Supervisor(home)
         self._turn = FileLock(home.path / "control.lock", mode=0o600)
 
-    def prepare(self) -> servers.Servers:
-        """Make the home, and say where its servers will be."""
+    def prepare(self) -> None:
         cluster.require_reachable(self.home.path, "WAYFOLD_HOME")
         self.home.create()
-        return servers.private(self.home)
 
     def start_database(self, engine: Engine) -> None:
         with self._turn:
@@ -49,9 +51,7 @@ class Services:
         self.start_broker()
         with self._turn:
             self._start("worker")
-        if not presence.count(engine):
-            self._progress("Waiting for the worker (its first start compiles the kernels)")
-            self.supervisor.wait_for("worker", lambda: presence.count(engine) > 0)
+        self.supervisor.wait_for("worker", lambda: presence.count(engine) > 0)
 
     def start_web(self, port: int | None) -> None:
         with self._turn:
@@ -85,8 +85,9 @@ class Services:
         if running:
             self._say("Restarting the services, which another version of Wayfold started")
         self.supervisor.shut_down()
+        self.prepare()
         cluster.require_reachable(binaries.prefix(), "WAYFOLD_CACHE")
-        binaries.install(self._progress)
+        binaries.install(self._say)
         cluster.initialise(self.home)
         self.supervisor.launch()
         if running:
@@ -99,7 +100,6 @@ class Services:
         self.supervisor.wait_for("postgres", lambda: _accepts_connections(owner_url))
         owner = open_engine(owner_url)
         if not _is_current(owner):
-            self._progress("Setting up the database")
             roles.provision(
                 owner_url, {role: self.home.secret(role) for role in (roles.APPLICATION, roles.READER)}
             )

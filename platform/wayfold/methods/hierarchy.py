@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wayfold.arrays import Floats
+from wayfold.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -29,3 +29,44 @@ class Hierarchy:
     def information(self) -> float:
         """The sum of all losses. For the Information Bottleneck this is I(X;Y), in nats."""
         return float(np.sum(self.losses))
+
+    @property
+    def children(self) -> Ints:
+        return self.linkage[:, :2].astype(np.int64)
+
+    @property
+    def retained(self) -> Floats:
+        """For each step, the share of the information that is left after it. With none to lose, all is."""
+        left = np.append(np.cumsum(self.losses[::-1])[::-1], 0)
+        return left[1:] / left[0] if left[0] > 0 else np.ones(len(self.linkage))
+
+    def retained_at(self, clusters: int) -> float:
+        return 1.0 if clusters >= self.leaves else float(self.retained[self.leaves - clusters - 1])
+
+    def parents(self, steps: int) -> Ints:
+        """Each node's parent after the first `steps` steps. A node that is still alive is its own."""
+        parents = np.arange(self.leaves + steps)
+        parents[self.children[:steps]] = self.leaves + np.arange(steps)[:, None]
+        return parents
+
+    def nodes_at(self, clusters: int) -> Ints:
+        """For each leaf, the node that holds it when `clusters` nodes are alive."""
+        above = self.parents(self.leaves - clusters)
+        while not np.array_equal(higher := above[above], above):
+            above = higher
+        return above[: self.leaves]
+
+    def labels(self, clusters: int) -> Ints:
+        """For each leaf, its cluster in a cut: from 0, the largest first, and equal sizes by first leaf."""
+        _, firsts, groups, sizes = np.unique(
+            self.nodes_at(clusters), return_index=True, return_inverse=True, return_counts=True
+        )
+        return np.argsort(np.lexsort([firsts, -sizes]))[groups]
+
+    def steps_of(self, leaf: int) -> list[int]:
+        """The steps that a leaf takes part in, from its first merge to the last."""
+        parents, node, steps = self.parents(self.leaves - 1).tolist(), leaf, []
+        while parents[node] != node:
+            node = parents[node]
+            steps.append(node - self.leaves + 1)
+        return steps

@@ -10,6 +10,24 @@ class Parameters(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    def objection(self, trajectories: int, timed: bool) -> str | None:
+        """Why a dataset cannot be run with these values, and what to do; it follows "The dataset ..."."""
+        return None
+
+    @classmethod
+    def table(cls) -> list[tuple[str, str, str, str]]:
+        """Each parameter's name, default, allowed values and meaning."""
+        rows = []
+        for name, field in cls.model_json_schema()["properties"].items():
+            limits = field.get("anyOf", [field])[0]
+            low = limits.get("minimum", limits.get("exclusiveMinimum"))
+            span = f"{low:g} to {limits['maximum']:g}" if "maximum" in limits else f"{low} or more"
+            default = "" if field["default"] is None else str(field["default"])
+            rows.append(
+                (name, default, ", ".join(limits["enum"]) if "enum" in limits else span, field["description"])
+            )
+        return rows
+
 
 class CutParameters(Parameters):
     """Where to cut a merge history. With neither set, the cut is at the widest gap in the losses."""
@@ -24,3 +42,10 @@ class CutParameters(Parameters):
         if self.clusters is not None and self.retain is not None:
             raise ValueError("give either clusters or retain, not both")
         return self
+
+    def objection(self, trajectories: int, timed: bool) -> str | None:
+        if (self.clusters or 1) > trajectories:
+            return (
+                f"has {trajectories:,} trajectories, too few for {self.clusters:,} clusters. Ask for fewer."
+            )
+        return super().objection(trajectories, timed)

@@ -44,3 +44,9 @@ def unreachable(error: Exception) -> WayfoldError:
     """One of the `OUTAGES`, in words for a user."""
     cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
     return WayfoldError(f"The database did not answer: {cause}. Check `wayfold status`, then try again.")
+
+
+def is_outage(error: Exception) -> bool:
+    """Whether the connection was lost, as opposed to a statement having failed, say on a full disk."""
+    state = getattr(getattr(error, "orig", error), "sqlstate", None) or "08"
+    return isinstance(error, OUTAGES) and state.startswith(("08", "57P"))

@@ -1,10 +1,10 @@
-"""Points at even distances along each trajectory."""
+"""Fewer points: at even distances along each trajectory, every few fixes, or a sample of trajectories."""
 
 import numpy as np
 
-from wayfold.arrays import Floats
+from wayfold.arrays import Floats, Ints
 from wayfold.tracks.measure import step_lengths
-from wayfold.tracks.ragged import Tracks
+from wayfold.tracks.ragged import Tracks, offsets_of
 
 
 def along(tracks: Tracks, shares: Floats) -> Floats:
@@ -23,3 +23,15 @@ def along(tracks: Tracks, shares: Floats) -> Floats:
 def evenly(tracks: Tracks, points: int) -> Floats:
     """(trajectories, points, 2): each planar trajectory from end to end in equal steps."""
     return along(tracks, np.linspace(0, 1, points))
+
+
+def thinned(tracks: Tracks, stride: int) -> Tracks:
+    """Every `stride`-th fix of each trajectory, and its last."""
+    kept = tracks.positions % stride == 0
+    kept[tracks.offsets[1:] - 1] = True
+    return tracks.at(np.flatnonzero(kept), offsets_of(kept)[tracks.offsets])
+
+
+def sample(count: int, size: int, seed: int) -> Ints:
+    """At most `size` of `count` indices, ascending."""
+    return np.sort(np.random.default_rng(seed).permutation(count)[:size])

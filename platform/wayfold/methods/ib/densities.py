@@ -15,6 +15,7 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.measure import speeds
 from wayfold.tracks.ragged import offsets_of
 
+REVISION = 1  # Raise it when the same input would give other densities, so that stored ones are not reused.
 REACH = 3.0  # The Gaussian is cut off this many bandwidths from its centre.
 HEADING_CONCENTRATION = 2.0
 SMALLEST_PROBABILITY = 1e-4  # Or a twentieth of an even spread, where that is less.

@@ -19,6 +19,11 @@ class DensityParameters(Parameters):
         "distance", description="What makes one part of a trajectory count for more than another"
     )
 
+    def objection(self, trajectories: int, timed: bool) -> str | None:
+        if self.weighting == "time" and not timed:
+            return "has no times, so it cannot be weighted by time. Weigh by distance or by fix."
+        return None
+
 
 class IBParameters(CutParameters, DensityParameters):
     """Agglomerative Information Bottleneck clustering."""

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from wayfold.store.tables import metadata, now, reference, required
+from wayfold.store.tables import metadata, queue_columns, reference, required
 from wayfold.store.tables.datasets import dataset_versions
 
 
@@ -54,27 +54,14 @@ run_counters = Table(
 runs = Table(
     "runs",
     metadata,
-    Column("id", Integer, Identity(), primary_key=True),
-    required("name", Text, unique=True),
+    *queue_columns(),
     required("method", Text),
     required("kind", Text),
     *_of_a_dataset_version(),
     reference("parent_id", "runs.id", index=True),
     required("parameters", JSONB),
     required("seed", Integer),
-    required("actor", Text),
-    required("state", Text, server_default="queued"),
-    required("attempt", Integer, server_default="0"),
-    Column("stage", Text),
-    Column("progress", Double),
-    Column("live", JSONB(none_as_null=True)),
-    Column("error", Text),
-    Column("code_version", Text),
     reference("density_set_id", "density_sets.id"),
-    now("created_at"),
-    now("sent_at"),
-    Column("started_at", DateTime(timezone=True)),
-    Column("finished_at", DateTime(timezone=True)),
     Column("deleted_at", DateTime(timezone=True)),
     Index("runs_by_dataset", "dataset_id"),
     Index("runs_unfinished", "state", postgresql_where=text("state IN ('queued', 'running')")),

@@ -1,0 +1,3 @@
+from wayfold.cli import main
+
+main()

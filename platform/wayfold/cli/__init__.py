@@ -1,0 +1,33 @@
+"""The `wayfold` command. Its modules import the rest of Wayfold only once a command runs."""
+
+import sys
+
+import typer
+
+from wayfold.cli import datasets, export, records, runs, services
+from wayfold.cli.output import fail
+from wayfold.errors import WayfoldError
+
+app = typer.Typer(
+    help="Find the patterns in movement data, and keep every step that led to them. Start with `wayfold demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for group in (services, datasets, runs, export, records):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="wayfold")
+    except WayfoldError as error:
+        fail(str(error), as_json="--json" in sys.argv)
+    except Exception as error:
+        from wayfold.store.database import OUTAGES, unreachable
+
+        if not isinstance(error, OUTAGES):
+            raise
+        fail(str(unreachable(error)), as_json="--json" in sys.argv)

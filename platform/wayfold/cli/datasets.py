@@ -1,0 +1,5 @@
+"""Commands on datasets."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands on export."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,48 @@
+"""The client's actions on all that is stored: SQL, the audit log, and deleting."""
+
+from typing import TYPE_CHECKING
+
+from wayfold.client.session import Session
+from wayfold.store import audit, removal
+from wayfold.store.audit import AuditEntry
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wayfold.store.console import Answer
+
+SQL_SECONDS = 600
+
+
+class RecordActions(Session):
+    def sql(self, query: str, timeout: float = SQL_SECONDS) -> "pl.DataFrame":
+        """Run one read-only statement on the `analytics` views, for at most `timeout` seconds."""
+        return self.ask(query, timeout).frame
+
+    def ask(self, query: str, timeout: float = SQL_SECONDS, most_rows: int | None = None) -> "Answer":
+        """`sql`, with a limit on the rows and word of whether it was reached."""
+        from wayfold.store import console
+
+        _ = self.engine
+        return console.ask(self.servers.reader_url, query, timeout, most_rows)
+
+    def audit(
+        self, subject: str | None = None, before: int | None = None, limit: int = 100
+    ) -> list[AuditEntry]:
+        """The audit log, newest first: all of it, or that of one run or dataset."""
+        with self.engine.connect() as connection:
+            return audit.entries(connection, subject, before, limit)
+
+    def delete(self, *names: str) -> list[str]:
+        """Hide runs or datasets from everything but the audit log. Unfinished runs are cancelled."""
+        with self.engine.begin() as connection:
+            return [removal.delete(connection, self.actor, name) for name in names]
+
+    def restore(self, *names: str) -> list[str]:
+        with self.engine.begin() as connection:
+            return [removal.restore(connection, self.actor, name) for name in names]
+
+    def purge(self, *names: str) -> list[str]:
+        """Remove deleted runs or datasets for good. Refused while anything else depends on them."""
+        with self.engine.begin() as connection:
+            return removal.purge(connection, self.actor, names)

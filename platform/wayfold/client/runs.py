@@ -1,0 +1,165 @@
+"""The client's actions on runs."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pydantic import PrivateAttr
+from sqlalchemy import Connection
+
+from wayfold.client.session import Session
+from wayfold.errors import WayfoldError
+from wayfold.runs import history, ranking, submit
+from wayfold.runs.history import Step
+from wayfold.store import datasets, runs
+from wayfold.store.runs import RUNS, RunRecord
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wayfold.runs.comparison import Comparison
+    from wayfold.runs.members import Cut, Member
+
+
+class RunActions(Session):
+    def run(self, method: str, dataset: str, /, *, wait: bool = True, **parameters: Any) -> "Run":
+        """Queue a trial. With `wait`, return it once it is done, and raise if it fails or is cancelled."""
+        return self.submit(method, dataset, {name: [value] for name, value in parameters.items()}, wait)[
+            0
+        ].checked()
+
+    def sweep(self, method: str, dataset: str, /, *, wait: bool = True, **choices: Any) -> list["Run"]:
+        """Queue a trial for each combination of the values; give a list for a parameter that varies."""
+        lists = {
+            name: value if isinstance(value, list | tuple | range) else [value]
+            for name, value in choices.items()
+        }
+        return self.submit(method, dataset, lists, wait)
+
+    def submit(self, method: str, dataset: str, choices: dict[str, Sequence[Any]], wait: bool) -> list["Run"]:
+        return self._queue(
+            lambda connection: submit.sweep(connection, self.actor, method, dataset, choices), wait
+        )
+
+    def show(self, name: str) -> "Run":
+        with self.engine.connect() as connection:
+            return self._bound(runs.find(connection, name))
+
+    def runs(
+        self, dataset: str | None = None, *, sort: str | None = None, deleted: bool = False
+    ) -> list["Run"]:
+        """The runs, oldest first, or ranked by a metric or parameter with the best first."""
+        with self.engine.connect() as connection:
+            found = runs.listing(connection, datasets.find(connection, dataset) if dataset else None, deleted)
+        return [self._bound(run) for run in (ranking.rank(found, sort) if sort else found)]
+
+    def compare(self, first: "str | Run", second: "str | Run") -> "Comparison":
+        from wayfold.runs.comparison import compare
+
+        with self.engine.connect() as connection:
+            a, b = (history.finished(connection, getattr(run, "name", str(run))) for run in (first, second))
+            return compare(connection, a, b)
+
+    def wait(self, queued: Sequence[RunRecord]) -> list["Run"]:
+        keys = [run.id for run in queued]
+        return [self._bound(run) for run in self.wait_for(lambda connection: runs.by_keys(connection, keys))]
+
+    def _queue(self, add: Callable[[Connection], Sequence[RunRecord]], wait: bool) -> list["Run"]:
+        queued = self.enqueue(RUNS, add)
+        try:
+            return self.wait(queued) if wait else [self._bound(run) for run in queued]
+        except KeyboardInterrupt:
+            names = " ".join(run.name for run in queued)
+            self.say(f"The work goes on. `wayfold cancel {names}` stops it.")
+            raise
+
+    def _bound(self, record: RunRecord) -> "Run":
+        run = Run.model_validate(record.__dict__)
+        run._client = self
+        return run
+
+
+class Run(RunRecord):
+    """A run as it was when it was read. Actions return a new `Run`."""
+
+    _client: RunActions = PrivateAttr()
+
+    def __repr__(self) -> str:
+        return f"<Run {self.name}: {self.kind} on {self.dataset}, {self.state}>"
+
+    def checked(self) -> "Run":
+        """The run itself, unless it failed or was cancelled."""
+        if self.state in ("failed", "cancelled"):
+            raise WayfoldError(
+                f"{self.name} failed. {self.error}" if self.error else f"{self.name} was cancelled."
+            )
+        return self
+
+    def wait(self) -> "Run":
+        return self._client.wait([self])[0].checked()
+
+    def cancel(self) -> "Run":
+        with self._client.engine.begin() as connection:
+            cancelled = runs.cancel(connection, self, self._client.actor)
+        now = self._client.show(self.name)
+        if not cancelled and now.state != "cancelled":
+            raise WayfoldError(f"{self.name} has already ended, as {now.state}. `wayfold delete` removes it.")
+        return now
+
+    def cut(self, clusters: int | None = None, retain: float | None = None, *, wait: bool = True) -> "Run":
+        """Save another cut of the same merge history, as a new run. With neither rule, cut by the gap."""
+        rule = {"clusters": clusters, "retain": retain}
+        return self._derive(
+            lambda connection: submit.cut(connection, self._client.actor, self.name, rule), wait
+        )
+
+    def branch(self, step: int, merge: tuple[int, int], *, preview: bool = False, wait: bool = True) -> "Run":
+        """Force two nodes to merge at a step and finish the clustering from there, as a new run."""
+        actor = self._client.actor
+        return self._derive(
+            lambda connection: submit.branch(connection, actor, self.name, step, merge, preview), wait
+        )
+
+    def keep(self) -> "Run":
+        """Save this preview as a branch."""
+        with self._client.engine.begin() as connection:
+            return self._client._bound(submit.keep(connection, self._client.actor, self.name))
+
+    def family(self) -> list["Run"]:
+        """The trial that this run descends from, and all of its cuts and branches."""
+        with self._client.engine.connect() as connection:
+            return [self._client._bound(run) for run in runs.family(connection, self)]
+
+    def step(self, number: int) -> Step:
+        """The merge at a step, and the pairs of least loss that it was chosen from."""
+        with self._client.engine.connect() as connection:
+            return history.step(connection, history.finished(connection, self.name), number)
+
+    def clusters(self, count: int | None = None) -> "Cut":
+        """Each cluster's size and most typical member: in this run's cut, or in one that is not saved."""
+        from wayfold.runs import members
+
+        with self._client.engine.connect() as connection:
+            return members.cut(connection, history.finished(connection, self.name), count)
+
+    def trajectory(self, name: str) -> "Member":
+        """One trajectory's path, density, cluster and the steps that it took part in."""
+        from wayfold.runs import members
+
+        with self._client.engine.connect() as connection:
+            return members.member(connection, history.finished(connection, self.name), name)
+
+    def assignments(self) -> "pl.DataFrame":
+        return self._view("assignments", "trajectory, cluster, leaf, object, label", "leaf")
+
+    def merges(self) -> "pl.DataFrame":
+        return self._view("merges", "step, left_node, right_node, loss, size, retained, manual", "step")
+
+    def _view(self, view: str, columns: str, order: str) -> "pl.DataFrame":
+        from wayfold.store import console
+
+        with self._client.engine.connect() as connection:
+            history.finished(connection, self.name)
+        return console.rows_of_run(self._client.servers.reader_url, view, columns, self.name, order)
+
+    def _derive(self, add: Callable[[Connection], Sequence[RunRecord]], wait: bool) -> "Run":
+        return self._client._queue(add, wait)[0].checked()

@@ -1,0 +1,119 @@
+"""Reading a finished run's merge history: its steps and their candidates."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from pydantic import Field
+from sqlalchemy import Connection, Engine
+
+from wayfold.arrays import Bools
+from wayfold.errors import WayfoldError
+from wayfold.methods.hierarchy import Hierarchy
+from wayfold.records import Record
+from wayfold.store import datasets, histories, runs
+from wayfold.store.datasets import Dataset
+from wayfold.store.runs import RunRecord
+
+
+@dataclass(frozen=True)
+class History(Hierarchy):
+    manual: Bools
+
+
+class Pair(Record):
+    left_node: int
+    right_node: int
+    left_size: int
+    right_size: int
+    loss: float
+
+
+class Step(Record):
+    step: int
+    merge: Pair
+    manual: bool
+    clusters: int = Field(description="The clusters left after the step")
+    retained: float
+    candidates: list[Pair] = Field(
+        description="The pairs of least loss just before the step, the least first"
+    )
+
+
+def finished(connection: Connection, name: str) -> RunRecord:
+    run = runs.find(connection, name)
+    if run.state != "done":
+        advice = "Wait until it is done." if run.finished_at is None else (run.error or "Run it again.")
+        raise WayfoldError(f"{run.name} has no result: its state is {run.state}. {advice}")
+    return run
+
+
+def dataset_of(connection: Connection, run: RunRecord) -> Dataset:
+    return datasets.find(connection, run.dataset, run.dataset_version)
+
+
+def read(connection: Connection, run: RunRecord) -> History:
+    return _read(connection.engine, run.id)
+
+
+@lru_cache(maxsize=16)
+def _read(engine: Engine, key: int) -> History:
+    """A finished run never changes and its key is never reused, so this cannot go stale."""
+    with engine.connect() as connection:
+        return History(*histories.read(connection, key))
+
+
+def step(connection: Connection, run: RunRecord, number: int) -> Step:
+    _require_step(run, number)
+    history, found = read(connection, run), histories.read_candidates(connection, run.id, number)
+
+    def pair(left: float, right: float, loss: float) -> Pair:
+        a, b = (
+            1 if node < history.leaves else history.linkage[int(node) - history.leaves, 3]
+            for node in (left, right)
+        )
+        return Pair(
+            left_node=int(left), right_node=int(right), left_size=int(a), right_size=int(b), loss=loss
+        )
+
+    return Step(
+        step=number,
+        merge=pair(*history.linkage[number - 1, :3]),
+        manual=bool(history.manual[number - 1]),
+        clusters=history.leaves - number,
+        retained=history.retained[number - 1],
+        candidates=list(map(pair, found.left, found.right, found.loss)),
+    )
+
+
+def require_alive(connection: Connection, run: RunRecord, number: int, nodes: Iterable[int]) -> None:
+    """Refuse anything but different nodes that are alive just before a step."""
+    _require_step(run, number)
+    history, (first, second) = read(connection, run), nodes
+    if first == second:
+        raise WayfoldError(f"Node {first} cannot merge with itself. Name two different nodes.")
+    parents = history.parents(history.leaves - 1)
+    advice = f"`wayfold show {run.name} --step {number}` lists pairs that can merge there."
+    for node in (first, second):
+        if not 0 <= node < len(parents):
+            raise WayfoldError(
+                f"{run.name} has no node {node}: its nodes are 0 to {len(parents) - 1}. {advice}"
+            )
+        if (made := node - history.leaves + 1) >= number:
+            raise WayfoldError(
+                f"Node {node} does not exist yet at step {number}: step {made} makes it. {advice}"
+            )
+        if (ended := parents[node] - history.leaves + 1) < number:
+            raise WayfoldError(
+                f"Node {node} no longer exists at step {number}: step {ended} merged it into {parents[node]}. {advice}"
+            )
+
+
+def _require_step(run: RunRecord, number: int) -> None:
+    if not 1 <= number < run.trajectories:
+        steps = (
+            f"Choose one from 1 to {run.trajectories - 1}."
+            if run.trajectories > 1
+            else "It has one trajectory."
+        )
+        raise WayfoldError(f"{run.name} has no step {number}. {steps}")

@@ -1,0 +1,79 @@
+"""Sets of densities, each kept once for a dataset version and the parameters that made it."""
+
+import json
+import zlib
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from sqlalchemy import Connection, select
+
+from wayfold.arrays import Ints
+from wayfold.store import locks
+from wayfold.store.bulk import copy_in, copy_out
+from wayfold.store.datasets import Dataset
+from wayfold.store.tables.runs import densities, density_sets, runs
+from wayfold.tracks.ragged import offsets_of
+
+
+def try_reserve(connection: Connection, dataset: Dataset, parameters: dict[str, Any]) -> bool:
+    """Be the only transaction that looks for this set or makes it."""
+    identity = json.dumps([dataset.id, dataset.version, parameters], sort_keys=True)
+    return locks.try_lock_for_transaction(
+        connection, locks.Lock.DENSITIES, zlib.crc32(identity.encode()) >> 1
+    )
+
+
+def find(connection: Connection, dataset: Dataset, parameters: dict[str, Any]) -> int | None:
+    c = density_sets.c
+    query = select(c.id).where(c.dataset_id == dataset.id, c.dataset_version == dataset.version)
+    return connection.scalar(
+        query.where(c.parameters == parameters).with_for_update(key_share=True, read=True)
+    )
+
+
+def attach(connection: Connection, run: int, key: int) -> None:
+    connection.execute(runs.update().where(runs.c.id == run).values(density_set_id=key))
+
+
+def write(
+    connection: Connection,
+    dataset: Dataset,
+    parameters: dict[str, Any],
+    grid: dict[str, Any],
+    matrix: csr_array,
+) -> int:
+    added = density_sets.insert().values(
+        dataset_id=dataset.id, dataset_version=dataset.version, parameters=parameters, grid=grid
+    )
+    key: int = connection.execute(added.returning(density_sets.c.id)).scalar_one()
+    rows = [slice(*edges) for edges in pairwise(matrix.indptr.tolist())]
+    bins, values = matrix.indices.astype("<i4", copy=False), matrix.data.astype("<f4", copy=False)
+    columns = {
+        "bins": (bins[row].tobytes() for row in rows),
+        "probabilities": (values[row].tobytes() for row in rows),
+    }
+    copy_in(connection, densities, {"leaf": range(len(rows)), **columns}, set_id=key)
+    return key
+
+
+def read_grid(connection: Connection, key: int) -> dict[str, Any]:
+    return dict(connection.execute(select(density_sets.c.grid).where(density_sets.c.id == key)).scalar_one())
+
+
+def read(connection: Connection, key: int, size: int, leaves: Ints | None = None) -> csr_array:
+    """The densities of all leaves or of some, in ascending order of leaf, over `size` bins."""
+    some = "" if leaves is None else "AND leaf = ANY(%(leaves)s::int4[])"
+    query = f"SELECT leaf, bins, probabilities FROM densities WHERE set_id = %(key)s {some}"
+    wanted = None if leaves is None else leaves.tolist()
+    found, bins, values = copy_out(connection, query, ["int4", "bytea", "bytea"], key=key, leaves=wanted)
+    order = np.argsort(found).tolist()
+    starts = offsets_of([len(bins[i]) // 4 for i in order])
+    data, indices = (
+        np.frombuffer(bytearray().join([parts[i] for i in order]), kind)
+        for parts, kind in ((values, "<f4"), (bins, "<i4"))
+    )
+    return csr_array(
+        (data, indices, starts.astype(np.int32) if starts[-1] < 2**31 else starts), shape=(len(order), size)
+    )

@@ -1,0 +1,50 @@
+"""The Celery app and its tasks. A task gets a row's id and nothing else."""
+
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from celery import signals
+
+from wayfold.local.servers import configured
+from wayfold.queueing.attempt import Attempt, perform
+from wayfold.queueing.broker import Broker
+from wayfold.runs import perform as runs
+from wayfold.store.database import open_engine
+from wayfold.store.queue import Queue
+from wayfold.store.runs import RUNS
+from wayfold_workers import reconciler
+
+WORK: dict[Queue, Callable[[Attempt], None]] = {RUNS: runs.perform}
+TIME_LIMIT = float(os.environ.get("WAYFOLD_TIME_LIMIT") or 6 * 3600)
+
+servers = configured()
+engine, broker = open_engine(servers.database_url), Broker(servers.broker_url)
+app = broker.app
+app.conf.update(
+    worker_pool_start_method="spawn",
+    worker_prefetch_multiplier=1,
+    worker_proc_alive_timeout=300,
+    worker_enable_remote_control=False,
+    worker_max_memory_per_child=2**20,  # In KiB. A child that has grown is replaced after its task.
+    task_soft_time_limit=TIME_LIMIT,
+    task_time_limit=TIME_LIMIT + 60,
+    broker_connection_max_retries=None,
+)
+
+
+def _declare(queue: Queue) -> None:
+    @app.task(name=queue.task)
+    def task(key: int) -> None:
+        perform(engine, queue, key, WORK[queue])
+
+
+for one in WORK:
+    _declare(one)
+
+
+@signals.worker_process_init.connect
+def _get_ready(**_: Any) -> None:
+    runs.warm_up()
+    threading.Thread(target=reconciler.attend, args=(engine, broker, list(WORK)), daemon=True).start()
