@@ -60,12 +60,39 @@ def assert_greedy(densities, linkage, weights=None, forced=()):
     assert abs(linkage[:, 2].sum() - information(densities, weights)) <= 10 * TOLERANCE
 
 
-def bumps(n, bins, seed, width=0.05):
-    """Sparse rows with two smooth humps each: near and far pairs, as among trajectories."""
-    centres = np.random.default_rng(seed).random((n, 2, 1))
-    rows = np.exp(-0.5 * ((np.linspace(0, 1, bins) - centres) / width) ** 2).sum(axis=1)
+def bumps(n, bins, seed, humps=2):
+    """Sparse rows with a few smooth humps each: near and far pairs, as among trajectories."""
+    centres = np.random.default_rng(seed).random((n, humps, 1))
+    rows = np.exp(-0.5 * ((np.linspace(0, 1, bins) - centres) / 0.05) ** 2).sum(axis=1)
     rows[rows < 0.01 * rows.max(axis=1, keepdims=True)] = 0
     return rows / rows.sum(axis=1, keepdims=True)
+
+
+def _crowds():
+    random = np.random.default_rng(2)
+    rows = bumps(40, 48, seed=2)[random.integers(0, 40, 420)]
+    rows *= 1 + random.choice([0, 0, 1e-10, 3e-7, 1e-4], (420, 1)) * random.normal(size=rows.shape)
+    return rows / rows.sum(axis=1, keepdims=True), None
+
+
+def _lattice():
+    rows = np.random.default_rng(3).integers(0, 3, (400, 7)) + np.eye(7)[0]
+    return rows / rows.sum(axis=1, keepdims=True), None
+
+
+def _mostly_disjoint():
+    rows = sparse.block_diag([*np.random.default_rng(4).dirichlet([1, 1], (230, 1)), bumps(40, 20, seed=4)])
+    return sparse.csr_array(rows, dtype=np.float32), 1 + np.arange(270) % 3 // 2
+
+
+# Enough rows for three levels of boxes, rounds on several threads, a new tree and a compacted buffer.
+LARGE = {
+    "smooth": lambda: (sparse.csr_array(bumps(520, 100, seed=0), dtype=np.float32), None),
+    "weighted": lambda: (bumps(400, 50, seed=1, humps=4), np.random.default_rng(1).lognormal(0, 3, 400)),
+    "crowds": _crowds,
+    "lattice": _lattice,
+    "mostly disjoint": _mostly_disjoint,
+}
 
 
 @st.composite

@@ -7,11 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wayfold.methods.ib.merging import agglomerate
+    from wayfold.methods.ib.merging import agglomerate, branch
+    from wayfold.methods.ib.shortlists import Candidates, candidates
 
-__all__ = ["agglomerate"]
+__all__ = ["Candidates", "agglomerate", "branch", "candidates"]
 
-_HOMES = {"agglomerate": "merging"}
+_HOMES = {
+    "Candidates": "shortlists",
+    "agglomerate": "merging",
+    "branch": "merging",
+    "candidates": "shortlists",
+}
 
 
 def __getattr__(name: str) -> object:

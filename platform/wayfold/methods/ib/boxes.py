@@ -1,22 +1,22 @@
 """A tree of bounding boxes over the live nodes' sketches.
 
 A group has 16 entries, stored axis by axis so that one vector holds an axis of all of them. The entries
-of the lowest groups are nodes. Each entry above them is a box around one group, with the least weight and
-the lowest node number inside. A merge only widens boxes, so they stay true and grow loose until the tree
-is planted again.
+of the lowest groups are nodes. Each entry above them is a box around one group, with the range of the
+weights and the lowest node number inside. A merge only widens their sides, so they stay true and grow loose
+until the tree is planted again.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from wayfold.arrays import Floats, Floats32, Ints, Ints32
-from wayfold.methods.ib.lanes import aligned, inlined
-from wayfold.methods.ib.nodes import Nodes
+from wayfold.arrays import Floats32, Ints, Ints32
+from wayfold.methods.ib.lanes import aligned, inlined, least, load, where
+from wayfold.methods.ib.nodes import NOBODY, Nodes
+from wayfold.methods.ib.pace import Pace
 
 FAN = 16
-BOX_AXES = 16  # boxes span only the leading axes
-NOBODY = np.iinfo(np.int32).max
+BOX_AXES = 32  # boxes span only the leading axes
 
 
 class Boxes(NamedTuple):
@@ -24,16 +24,17 @@ class Boxes(NamedTuple):
 
     points: Floats32  # (lowest groups, width, FAN), flat
     sides: Floats32  # (other groups, BOX_AXES, low and high, FAN), flat
-    weight: Floats32  # per entry
+    lightest: Floats32  # per entry
+    heaviest: Floats32
     oldest: Ints32  # per entry: the lowest node number, or NOBODY
     below: Ints  # per entry: the group that a box holds
     above: Ints  # per group: the entry that is its box, or -1
     entry: Ints  # per node
-    heaviest: Floats  # one number: no node weighs more
     lowest: int  # how many groups hold nodes
+    planted: int  # how many nodes they held at first
 
 
-def _arrange(points: Floats32) -> Ints:
+def _arrange(points: Floats32, pace: Pace) -> Ints:
     """An order in which every aligned run of FAN, FAN**2, ... points is a cell of a k-d tree."""
     order = np.arange(len(points))
     pending = [order]
@@ -49,13 +50,14 @@ def _arrange(points: Floats32) -> Ints:
             axis = np.add.reduce(some * some).argmax()
             cell[:] = cell[points[cell, axis].argpartition(half)]
             pending += [cell[:half], cell[half:]]
+            pace.report()
     return order
 
 
-def plant(nodes: Nodes, sketches: Floats32) -> Boxes:
+def plant(nodes: Nodes, sketches: Floats32, pace: Pace) -> Boxes:
     """A tight tree over the live nodes."""
     live = np.flatnonzero(nodes.alive)
-    live = live[_arrange(sketches[live, :BOX_AXES])]
+    live = live[_arrange(sketches[live, :BOX_AXES], pace)]
     entry = np.zeros(len(nodes.alive), np.int64)
     entry[live] = np.arange(len(live))
 
@@ -70,13 +72,15 @@ def plant(nodes: Nodes, sketches: Floats32) -> Boxes:
 
     points = grouped(sketches[live])
     low = high = points[:, :, :BOX_AXES]
-    weight, oldest = [grouped(nodes.weight[live].astype(np.float32))], [numbered(live)]
+    weights = grouped(nodes.weight[live].astype(np.float32))
+    lightest, heaviest, oldest = [weights], [weights], [numbered(live)]
     below, above, sides = [oldest[0]], [], [np.zeros(0, np.float32)]
     groups = len(points)
     while (count := len(low)) > 1:
         low, high = grouped(low.min(axis=1)), grouped(high.max(axis=1))
         sides.append(np.stack([low, high]).transpose(1, 3, 0, 2).ravel())
-        weight.append(grouped(weight[-1].min(axis=1)))
+        lightest.append(grouped(lightest[-1].min(axis=1)))
+        heaviest.append(grouped(heaviest[-1].max(axis=1)))
         oldest.append(numbered(oldest[-1].reshape(-1, FAN).min(axis=1)))
         below.append(numbered(np.arange(groups - count, groups)))
         above.append(groups * FAN + np.arange(count))
@@ -84,14 +88,21 @@ def plant(nodes: Nodes, sketches: Floats32) -> Boxes:
     return Boxes(
         points=_on_lines(points.transpose(0, 2, 1)),
         sides=_on_lines(np.concatenate(sides)),
-        weight=_on_lines(np.concatenate(weight)),
+        lightest=_on_lines(np.concatenate(lightest)),
+        heaviest=_on_lines(np.concatenate(heaviest)),
         oldest=np.concatenate(oldest).astype(np.int32),
         below=np.concatenate(below),
         above=np.concatenate([*above, [-1]]),
         entry=entry,
-        heaviest=nodes.weight.max(keepdims=True),
         lowest=len(points),
+        planted=len(live),
     )
+
+
+def members(boxes: Boxes) -> Ints:
+    """The live nodes, in the tree's order."""
+    numbers = boxes.oldest[: boxes.planted]
+    return np.array(numbers[numbers != NOBODY], np.int64)
 
 
 def _on_lines(values: Floats32) -> Floats32:
@@ -101,15 +112,29 @@ def _on_lines(values: Floats32) -> Floats32:
 
 
 @inlined
+def _recount(boxes: Boxes, group: int) -> None:
+    """Bring the weights and node numbers of all boxes around a group up to date."""
+    while boxes.above[group] >= 0:
+        box = boxes.above[group]
+        numbers = load(boxes.oldest, group)
+        boxes.oldest[box] = least(numbers)
+        boxes.lightest[box] = least(where(numbers < NOBODY, load(boxes.lightest, group), 1.0))
+        boxes.heaviest[box] = -least(0.0 - load(boxes.heaviest, group))
+        group = box // FAN
+
+
+@inlined
 def replace(boxes: Boxes, nodes: Nodes, sketches: Floats32, left: int, right: int, node: int) -> None:
     """Put `node` in the place of the heavier of its two parts, and take the other out."""
     heavy, light = (left, right) if nodes.weight[left] >= nodes.weight[right] else (right, left)
     entry, width = boxes.entry[heavy], sketches.shape[1]
     boxes.oldest[boxes.entry[light]] = NOBODY
-    boxes.entry[node], boxes.oldest[entry], boxes.weight[entry] = entry, node, nodes.weight[node]
-    boxes.heaviest[0] = max(boxes.heaviest[0], nodes.weight[node])
+    boxes.entry[node], boxes.oldest[entry] = entry, node
+    boxes.lightest[entry] = boxes.heaviest[entry] = nodes.weight[node]
     for axis in range(width):
         boxes.points[(entry // FAN * width + axis) * FAN + entry % FAN] = sketches[node, axis]
+    _recount(boxes, boxes.entry[light] // FAN)
+    _recount(boxes, entry // FAN)
     entry = boxes.above[entry // FAN]
     while entry >= 0:
         for axis in range(BOX_AXES):

@@ -102,7 +102,7 @@ def _compare(sign: str) -> Callable[..., Any]:
 
 
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+    return builder.select(_compare("<")(builder, a, b), a, b)
 
 
 def _fold(combine: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,6 +1,5 @@
 """Checks the densities and weights that a caller gives, and stores them as leaves."""
 
-from hashlib import sha256
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from wayfold.arrays import Floats, Ints, Ints32
+from wayfold.methods.ib.copies import mark_copies
 from wayfold.methods.ib.lanes import lean
 from wayfold.methods.ib.nodes import BLOCK, Nodes, allocate
 from wayfold.methods.ib.pace import Pace
@@ -20,7 +20,7 @@ _VALUES_PER_TASK = 1 << 17
 
 def as_matrix(densities: Matrix) -> Matrix:
     """`densities` as a 2-D array or a CSR matrix with sorted, distinct columns."""
-    matrix = densities if sparse.issparse(densities) else np.asarray(densities)
+    matrix: Matrix = densities if sparse.issparse(densities) else np.asarray(densities)
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise ValueError(
             f"densities must have shape (n, bins) with at least one row and one bin, not {matrix.shape}."
@@ -41,8 +41,8 @@ def _normalised(weights: ArrayLike | None, n: int) -> Floats:
         raise ValueError(f"weights must hold one number for each of the {n} rows, not shape {given.shape}.")
     if len(bad := np.flatnonzero(~(np.isfinite(given) & (given > 0)))):
         raise ValueError(f"weights must be positive and finite, but weight {bad[0]} is {given[bad[0]]}.")
-    scaled: Floats = np.maximum(given / given.max(), 1e-290)
-    return scaled / scaled.sum()
+    scaled = np.maximum(given / given.max(), 1e-290)  # so that no ratio of weights overflows
+    return np.asarray(scaled / scaled.sum())
 
 
 def _piece(matrix: Matrix, start: int, stop: int) -> tuple[Ints, Ints32, Floats]:
@@ -87,18 +87,6 @@ def _fill(
         sums[first + row], marks[first + row] = mass, mark
 
 
-def _mark_copies(nodes: Nodes, marks: Floats, pace: Pace) -> None:
-    """Give every leaf the kind of the first leaf with the same row."""
-    _, group, counts = np.unique(marks, return_inverse=True, return_counts=True)
-    seen: dict[bytes, int] = {}
-    for leaf in np.flatnonzero(counts[group] > 1).tolist():
-        start, stop = nodes.start[leaf], nodes.stop[leaf]
-        digest = sha256(nodes.block[start:stop].data)
-        digest.update(nodes.values[start * BLOCK : stop * BLOCK].data)
-        nodes.kind[leaf] = seen.setdefault(digest.digest(), leaf)
-        pace.report()
-
-
 def read_leaves(matrix: Matrix, weights: ArrayLike | None, pace: Pace) -> Nodes:
     """The rows of `matrix`, which comes from `as_matrix`, as leaves."""
     n, bins = matrix.shape
@@ -126,5 +114,5 @@ def read_leaves(matrix: Matrix, weights: ArrayLike | None, pace: Pace) -> Nodes:
             f"Each row of densities must sum to 1, but row {bad[0]} sums to {sums[bad[0]]:.6g}. "
             "Divide each row by its sum."
         )
-    _mark_copies(nodes, marks, pace)
+    mark_copies(nodes, marks, pace)
     return nodes

@@ -9,7 +9,7 @@ blocks M is sP, and the terms of P and M add up to -s ln s times the mass of P t
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from wayfold.methods.ib.lanes import (
     aligned,
     exponent,
     inlined,
+    lean,
     load,
     mantissa,
+    minimum,
     multiply_add,
     store,
     total,
@@ -59,25 +61,21 @@ def logarithm(x: Lanes) -> Lanes:
 
 
 @inlined
-def negentropy(nodes: Nodes, node: int) -> float:
-    """F of a node."""
-    terms = zeros(nodes.values)
+def summarise(nodes: Nodes, node: int) -> None:
+    """Set a node's `mass` and `terms`, which its losses need."""
+    mass = terms = zeros(nodes.values)
     for i in range(nodes.start[node], nodes.stop[node]):
         p = load(nodes.values, i)
-        terms = multiply_add(p, logarithm(p), terms)
-    return total(terms)
+        mass, terms = mass + p, multiply_add(p, logarithm(p), terms)
+    nodes.mass[node], nodes.terms[node] = total(mass), total(terms)
 
 
 @inlined
-def spread_out(nodes: Nodes, node: int, spread: Spread) -> float:
-    """Fill `spread` with a node, and return the sum of its density."""
-    mass = zeros(nodes.values)
+def spread_out(nodes: Nodes, node: int, spread: Spread) -> None:
     for i in range(nodes.start[node], nodes.stop[node]):
         p = load(nodes.values, i)
         store(spread.values, nodes.block[i], p)
         spread.terms[nodes.block[i]] = total(p * logarithm(p))
-        mass = mass + p
-    return total(mass)
 
 
 @inlined
@@ -88,17 +86,38 @@ def wipe(nodes: Nodes, node: int, spread: Spread) -> None:
 
 
 @inlined
-def merge_loss(nodes: Nodes, node: int, spread: Spread, mass: float, other: int, other_terms: float) -> float:
-    """The loss of merging `node`, as `spread_out` left it, with `other`, whose F is `other_terms`."""
+def disjoint_loss(nodes: Nodes, node: int, other: int) -> float:
+    """The loss of merging two nodes that share no bin."""
+    a, b = nodes.weight[node], nodes.weight[other]
+    return float(a * math.log1p(b / a) * nodes.mass[node] + b * math.log1p(a / b) * nodes.mass[other])
+
+
+@inlined
+def merge_loss(nodes: Nodes, node: int, spread: Spread, other: int) -> float:
+    """The loss of merging `node`, which is spread out, with the older node `other`."""
     weight = nodes.weight[node] + nodes.weight[other]
     s, t = nodes.weight[node] / weight, nodes.weight[other] / weight
-    mixed, inside, own = zeros(nodes.values), zeros(nodes.values), 0.0
+    mixed = inside = shared = zeros(nodes.values)
+    own = 0.0
     for i in range(nodes.start[other], nodes.stop[other]):
-        block = np.uint32(nodes.block[np.uint64(i)])
-        p = load(spread.values, np.int64(block))  # type: ignore[arg-type]
-        m = multiply_add(p, s, load(nodes.values, i) * t)
+        block: Any = np.uint32(nodes.block[np.uint64(i)])
+        p, q = load(spread.values, block), load(nodes.values, i)
+        m = multiply_add(p, s, q * t)
         mixed = multiply_add(m, logarithm(m), mixed)
-        inside = inside + p
-        own += spread.terms[block]
-    loss = s * own + (t * other_terms - total(mixed)) - s * math.log(s) * (mass - total(inside))
+        inside, shared, own = inside + p, shared + minimum(p, q), own + spread.terms[block]
+    if total(shared) == 0:
+        return disjoint_loss(nodes, node, other)
+    outside = nodes.mass[node] - total(inside)
+    loss = s * own + (t * nodes.terms[other] - total(mixed)) - s * math.log(s) * outside
     return float(weight * loss) if loss > NOISE else 0.0
+
+
+@lean
+def pair_loss(nodes: Nodes, left: int, right: int, spread: Spread) -> float:
+    """The loss of merging any two live nodes, left < right, exactly as a search would find it."""
+    summarise(nodes, left)
+    summarise(nodes, right)
+    spread_out(nodes, right, spread)
+    loss = merge_loss(nodes, right, spread, left)
+    wipe(nodes, right, spread)
+    return 0.0 if nodes.kind[left] == nodes.kind[right] else loss

@@ -13,6 +13,7 @@ from wayfold.arrays import Bools, Floats, Ints, Ints32
 from wayfold.methods.ib.lanes import aligned, inlined, lean, load, multiply_add, store, zeros
 
 BLOCK = 8
+NOBODY = np.iinfo(np.int32).max  # a number above every node's
 
 
 class Nodes(NamedTuple):
@@ -22,6 +23,9 @@ class Nodes(NamedTuple):
     alive: Bools
     weight: Floats
     kind: Ints  # the first leaf with the same row, for leaves and merged copies; otherwise the node itself
+    alone: Bools  # known to share no bin with another live node
+    mass: Floats  # the sum of p, which is 1 only to rounding; set by `loss.summarise`
+    terms: Floats  # the sum of p ln p; set by `loss.summarise`
     start: Ints  # a node's blocks are start[node] to stop[node]
     stop: Ints
     block: Ints32  # which block of the grid each stored block is, ascending within a node
@@ -39,6 +43,9 @@ def allocate(lengths: Ints, weights: Floats, grid_blocks: int) -> Nodes:
         alive=np.arange(2 * n - 1) < n,
         weight=np.pad(weights, (0, n - 1)),
         kind=np.arange(2 * n - 1),
+        alone=np.zeros(2 * n - 1, np.bool_),
+        mass=np.zeros(2 * n - 1),
+        terms=np.zeros(2 * n - 1),
         start=stop - np.pad(lengths, (0, n - 1)),
         stop=stop,
         block=np.zeros(capacity, np.int32),
@@ -87,6 +94,7 @@ def join(nodes: Nodes, left: int, right: int) -> int:
     nodes.stop[node] = top
     if nodes.kind[left] == nodes.kind[right]:
         nodes.kind[node] = nodes.kind[left]
+    nodes.alone[node] = nodes.alone[left] and nodes.alone[right]
     nodes.alive[left] = nodes.alive[right] = False
     nodes.alive[node] = True
     nodes.made[0] = node + 1
@@ -94,6 +102,6 @@ def join(nodes: Nodes, left: int, right: int) -> int:
 
 
 @lean
-def join_all(nodes: Nodes, left: Ints, right: Ints) -> None:
-    for i in range(len(left)):
-        join(nodes, left[i], right[i])
+def join_all(nodes: Nodes, merges: Ints) -> None:
+    for i in range(len(merges)):
+        join(nodes, merges[i, 0], merges[i, 1])

@@ -1,10 +1,9 @@
 """Spreads work over threads, and reports progress often enough for a run to be cancelled."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass
 from time import monotonic
 from typing import TypeAlias
 
@@ -23,25 +22,24 @@ class Pace:
     progress: Progress | None
     losses: Floats
     step: int = 0
-    due: float = field(default=0.0, init=False)
+    due: float = 0.0
+    stopped: bool = False  # tells shared work that nobody waits for it any more
 
     def report(self) -> None:
-        """Call `progress` if it is time to."""
+        """Call `progress` if it is time to. Only the calling thread may."""
         if self.progress is not None and monotonic() >= self.due:
             self.progress(self.step, self.losses[: self.step])
             self.due = monotonic() + REPORT_SECONDS
 
-    def share(self, work: Callable[[int, int], object], count: int, size: int) -> None:
-        """Call `work(start, stop)` on ranges of at most `size` that cover `count` items."""
-        ranges = list(pairwise([*range(0, count, size), count]))
-        if self.threads == 1 or len(ranges) == 1:
-            for start, stop in ranges:
-                work(start, stop)
-                self.report()
-        else:
-            for future in [self.pool.submit(work, *edges) for edges in ranges]:
-                future.result()
-                self.report()
+    def share(self, work: Callable[[int, int], object], count: int, most: int) -> None:
+        """Call `work(start, stop)` on ranges of at most `most` that cover `count` items."""
+        size = min(most, max(count // (2 * self.threads), 64))
+        futures = [self.pool.submit(work, at, min(at + size, count)) for at in range(0, count, size)]
+        while wait(futures, REPORT_SECONDS / 2).not_done:
+            self.report()
+        for future in futures:
+            future.result()
+        self.report()
 
 
 @contextmanager
@@ -50,8 +48,9 @@ def paced(threads: int | None, progress: Progress | None, losses: Floats) -> Ite
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}.")
     count = thread_count(threads)
-    pool = ThreadPoolExecutor(count)
+    pace = Pace(ThreadPoolExecutor(count), count, progress, losses)
     try:
-        yield Pace(pool, count, progress, losses)
+        yield pace
     finally:
-        pool.shutdown(cancel_futures=True)
+        pace.stopped = True
+        pace.pool.shutdown(cancel_futures=True)

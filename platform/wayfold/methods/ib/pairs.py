@@ -2,25 +2,33 @@
 
 Each pair belongs to its newer node. The nodes older than it can die but never change or grow in number,
 so a list of its best partners stays right for good, apart from the dead on it. A tournament over the
-heads of the lists gives the least pair, and a used-up list is refilled only when it wins.
+heads of the lists gives the least pair, and a used-up list is refilled when it wins.
+
+Refilling a list early changes nothing but the time, so most refills are done ahead, on all threads. The
+queue moves in rounds, each up to a loss called the horizon. A round starts by refilling every used-up list
+below the horizon. A node made during the round only checks for partners below it, which is quick.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from wayfold.arrays import Ints
-from wayfold.methods.ib.boxes import Boxes, plant, replace
+from wayfold.methods.ib.boxes import Boxes, members, plant, replace
+from wayfold.methods.ib.disjoint import mark_alone
 from wayfold.methods.ib.lanes import inlined, lean
-from wayfold.methods.ib.nodes import Nodes, join
+from wayfold.methods.ib.loss import blank_spread
+from wayfold.methods.ib.nodes import NOBODY, Nodes, join
 from wayfold.methods.ib.pace import Pace
-from wayfold.methods.ib.search import Desk, Partners, blank_desk, precedes, search, search_all
+from wayfold.methods.ib.partners import UNSEARCHED, Partners, no_partners, precedes, take
+from wayfold.methods.ib.search import EFFORT, EFFORT_PER_CALL, Desk, blank_desk, search, search_some
 from wayfold.methods.ib.sketches import Sketches, sketch, sketch_live
 
-# Groups measured plus blocks read before a kernel returns to Python, which takes some hundredths of a second.
-_WORK_PER_CALL = 2_000_000
-_REPLANT_AT = 0.6  # the share of a tree's nodes that are left when it is planted again
-_UNSEARCHED = -1.0
+_ROUND = 0.15  # the share of the lists that start below the horizon
+_REACH = 1.75  # how far refills look, as a multiple of the horizon
+_REPLANT = 0.7  # the share of a tree's nodes that are left when it is planted again
+_FEW = 200  # so few live nodes need neither rounds nor a new tree
 
 
 class Pairs(NamedTuple):
@@ -30,52 +38,93 @@ class Pairs(NamedTuple):
     partners: Partners
     winners: Ints  # a tournament: place i holds the better of 2i and 2i + 1, and the second half the nodes
     desk: Desk
+    horizon: float
 
 
-def queue_pairs(nodes: Nodes, places: int, pace: Pace) -> Pairs:
-    """The queue of the live nodes' pairs, with lists of `places` partners."""
+def drive(nodes: Nodes, advance: Callable[[Pairs], object], pace: Pace) -> None:
+    """Queue the pairs of the live nodes, and call `advance` on them until it has merged them all.
+
+    `advance` returns when `must_pause` says so.
+    """
     size = len(nodes.alive)
+    if nodes.made[0] == size:
+        return
     sketches = sketch_live(nodes, pace)
-    boxes = plant(nodes, sketches.points)
-    partners = Partners(np.full((size, places), np.inf), np.zeros((size, places), int), np.zeros(size, int))
-    # Neighbours in the tree read the same rows, so this order finds them in the cache.
-    live = boxes.oldest[: np.count_nonzero(nodes.alive)].astype(np.int64)
-    partners.loss[live, 0] = _UNSEARCHED
-    pace.share(
-        lambda a, b: search_all(nodes, sketches, boxes, partners, live[a:b], blank_desk(nodes, boxes)),
-        len(live),
-        256,
+    mark_alone(nodes, blank_spread(nodes).values)
+    boxes, partners = plant(nodes, sketches.points, pace), no_partners(size)
+    pairs = Pairs(
+        nodes, sketches, boxes, partners, np.tile(np.arange(size), 2), blank_desk(nodes, boxes), 0.0
     )
-    winners = np.tile(np.arange(size), 2)
+    partners.loss[nodes.alive, 0] = UNSEARCHED
+    _refill(pairs, members(boxes), np.inf, pace)
+    made_before = 0
+    while nodes.made[0] < size:
+        if partners.loss[pairs.winners[1], 0] >= pairs.horizon:
+            pairs = _next_round(pairs, nodes.made[0] == made_before, pace)
+            made_before = nodes.made[0]
+        advance(pairs)
+        pace.step = int(nodes.made[0]) - (size + 1) // 2
+        pace.report()
+
+
+def _next_round(pairs: Pairs, stalled: bool, pace: Pace) -> Pairs:
+    """After a round without a merge, refills look all the way, to cross a gap in the losses at once."""
+    live = members(pairs.boxes)
+    if len(live) < _FEW:
+        return pairs._replace(horizon=np.inf)
+    if len(live) < _REPLANT * pairs.boxes.planted:
+        pairs = pairs._replace(boxes=plant(pairs.nodes, pairs.sketches.points, pace))
+        live = members(pairs.boxes)
+    heads = pairs.partners.loss[live, 0]
+    # Nodes made in the last round wait at its horizon, whatever their losses.
+    heads = np.append(heads[heads > pairs.horizon], np.inf)
+    rank = int(len(heads) * _ROUND)
+    horizon = float(np.nextafter(np.partition(heads, rank)[rank], np.inf))
+    used_up = live[: _keep_used_up(pairs.nodes, pairs.partners, live, horizon)]
+    _refill(pairs, used_up, np.inf if stalled else horizon * _REACH, pace)
+    return pairs._replace(horizon=horizon)
+
+
+def _refill(pairs: Pairs, chosen: Ints, reach: float, pace: Pace) -> None:
+    """Search for the partners of nodes, best given in the tree's order, in which they share the cache."""
+    nodes, sketches, boxes, partners, winners, *_ = pairs
+
+    def work(start: int, stop: int) -> None:
+        desk = blank_desk(nodes, boxes)
+        while start < stop and not pace.stopped:
+            start += search_some(nodes, sketches, boxes, partners, chosen[start:stop], reach, desk)
+
+    pace.share(work, len(chosen), 1024)
     _play_all(partners, winners)
-    return Pairs(nodes, sketches, boxes, partners, winners, blank_desk(nodes, boxes))
-
-
-def refreshed(pairs: Pairs) -> Pairs:
-    """The same queue, with a tight tree if the old one has thinned out."""
-    live = len(pairs.nodes.alive) + 1 - pairs.nodes.made[0]
-    if live > thinned(pairs):
-        return pairs
-    return pairs._replace(boxes=plant(pairs.nodes, pairs.sketches.points))
 
 
 @inlined
-def thinned(pairs: Pairs) -> int:
-    """The number of live nodes at which the tree is worth planting again."""
-    return int(pairs.boxes.lowest * 16 * _REPLANT_AT) if pairs.boxes.lowest > 16 else 0
+def _is_gone(nodes: Nodes, other: int) -> bool:
+    return other == NOBODY or not nodes.alive[other]
+
+
+@lean
+def _keep_used_up(nodes: Nodes, partners: Partners, live: Ints, horizon: float) -> int:
+    """Move the nodes whose lists run out below the horizon to the front of `live`, and count them."""
+    kept = 0
+    for i in range(len(live)):
+        node = live[i]
+        while partners.length[node] > 0 and _is_gone(nodes, partners.other[node, 0]):
+            take(partners, node)
+        if partners.length[node] == 0 and partners.loss[node, 0] < horizon:
+            live[kept] = node
+            kept += 1
+    return kept
 
 
 @inlined
-def pause_at(pairs: Pairs) -> int:
-    work: int = pairs.desk.work[1] + pairs.desk.work[3] + _WORK_PER_CALL
-    return work
-
-
-@inlined
-def must_pause(pairs: Pairs, mark: int) -> bool:
-    """Whether a kernel that noted `pause_at` on entry should return to Python."""
-    live = len(pairs.nodes.alive) + 1 - pairs.nodes.made[0]
-    return bool(pairs.desk.work[1] + pairs.desk.work[3] > mark or live <= thinned(pairs))
+def must_pause(pairs: Pairs, effort_at_start: int) -> bool:
+    """Whether a kernel should return to Python: the merges or the round are over, or a report is due."""
+    return bool(
+        pairs.nodes.made[0] == len(pairs.nodes.alive)
+        or pairs.horizon <= pairs.partners.loss[pairs.winners[1], 0] < np.inf
+        or pairs.desk.work[EFFORT] > effort_at_start + EFFORT_PER_CALL
+    )
 
 
 @inlined
@@ -91,7 +140,8 @@ def _play_all(partners: Partners, winners: Ints) -> None:
 
 
 @lean
-def _replay(partners: Partners, winners: Ints, node: int) -> None:
+def requeue(partners: Partners, winners: Ints, node: int) -> None:
+    """Bring the tournament up to date with a change at the head of one list."""
     at = (len(winners) // 2 + node) // 2
     while at:
         _play(partners, winners, at)
@@ -99,28 +149,17 @@ def _replay(partners: Partners, winners: Ints, node: int) -> None:
 
 
 @inlined
-def take(partners: Partners, winners: Ints, node: int) -> None:
-    """Take the first partner off a node's list."""
-    partners.count[node] -= 1
-    for place in range(partners.count[node]):
-        partners.loss[node, place] = partners.loss[node, place + 1]
-        partners.other[node, place] = partners.other[node, place + 1]
-    _replay(partners, winners, node)
-
-
-@inlined
 def settle(pairs: Pairs) -> bool:
-    """Whether the winner, `winners[1]`, heads the least live pair or none is left. If not, get closer."""
+    """Whether the winner, `winners[1]`, heads the least pair in the queue. If not, get a step closer."""
     partners, node = pairs.partners, pairs.winners[1]
-    if partners.loss[node, 0] == np.inf:
-        return True
-    if partners.count[node] == 0:
-        search(pairs.nodes, pairs.sketches, pairs.boxes, partners, node, pairs.desk)
-        _replay(partners, pairs.winners, node)
-    elif pairs.nodes.alive[partners.other[node, 0]]:
-        return True
+    if partners.length[node] == 0:
+        reach = pairs.horizon if partners.loss[node, 0] == UNSEARCHED else pairs.horizon * _REACH
+        search(pairs.nodes, pairs.sketches, pairs.boxes, partners, node, reach, pairs.desk)
+    elif _is_gone(pairs.nodes, partners.other[node, 0]):
+        take(partners, node)
     else:
-        take(partners, pairs.winners, node)
+        return True
+    requeue(partners, pairs.winners, node)
     return False
 
 
@@ -130,6 +169,7 @@ def merge(pairs: Pairs, left: int, right: int) -> None:
     node = join(pairs.nodes, left, right)
     sketch(pairs.nodes, pairs.sketches, node, pairs.desk.panel)
     replace(pairs.boxes, pairs.nodes, pairs.sketches.points, left, right, node)
-    for changed, loss in ((left, np.inf), (right, np.inf), (node, _UNSEARCHED)):
+    for changed, loss in ((left, np.inf), (right, np.inf), (node, UNSEARCHED)):
         pairs.partners.loss[changed, 0] = loss
-        _replay(pairs.partners, pairs.winners, changed)
+        requeue(pairs.partners, pairs.winners, changed)
+    pairs.desk.work[EFFORT] += (pairs.nodes.stop[node] - pairs.nodes.start[node]) * 8

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfold.arrays import Floats, Floats32, Ints
-from wayfold.methods.ib.boxes import BOX_AXES, FAN, NOBODY, Boxes
+from wayfold.methods.ib.boxes import BOX_AXES, FAN, Boxes
+from wayfold.methods.ib.disjoint import search_alone
 from wayfold.methods.ib.lanes import (
     Lanes,
     aligned,
@@ -25,23 +26,16 @@ from wayfold.methods.ib.lanes import (
     where,
     zeros,
 )
-from wayfold.methods.ib.loss import NOISE, Spread, blank_spread, merge_loss, spread_out, wipe
+from wayfold.methods.ib.loss import Spread, blank_spread, merge_loss, spread_out, wipe
 from wayfold.methods.ib.nodes import Nodes
+from wayfold.methods.ib.partners import PLACES, Partners, offer, precedes, restart
 from wayfold.methods.ib.sketches import PANEL, Sketches, loss_per_distance, lower_bound
 
+# What a desk counts. Effort is in blocks read or the like, some nanoseconds each.
+EFFORT, EXACT_LOSSES = range(2)
+EFFORT_PER_CALL = 4_000_000  # before a kernel returns to Python
+_LARGEST_LOSS = 1.0  # above ln 2, which no loss exceeds
 _STAGE = 16  # axes added up before asking whether a whole group is already too far
-
-
-class Partners(NamedTuple):
-    """For each node, its next few partners in order. An infinite loss says that there are no more.
-
-    When a list is used up, its first place keeps the last partner taken from it, and the next search goes
-    on from there. So `loss[node, 0]` is never above the loss of any partner still to come.
-    """
-
-    loss: Floats  # (nodes, places)
-    other: Ints  # (nodes, places)
-    count: Ints
 
 
 class Desk(NamedTuple):
@@ -52,7 +46,7 @@ class Desk(NamedTuple):
     keys: Floats32  # a binary heap of groups by their least bound
     groups: Ints
     panel: Floats
-    work: Ints  # running totals: searches, groups measured, exact losses, blocks read
+    work: Ints
 
 
 def blank_desk(nodes: Nodes, boxes: Boxes) -> Desk:
@@ -63,7 +57,7 @@ def blank_desk(nodes: Nodes, boxes: Boxes) -> Desk:
         keys=np.zeros(groups + 1, np.float32),
         groups=np.zeros(groups + 1, np.int64),
         panel=np.zeros(PANEL),
-        work=np.zeros(4, np.int64),
+        work=np.zeros(2, np.int64),
     )
 
 
@@ -91,11 +85,10 @@ def _replace_top(desk: Desk, size: int, key: float, group: int) -> None:
 
 @inlined
 def _group_bounds(
-    boxes: Boxes, group: int, points: Floats32, node: int, weight: float, noise: float, limit: float
+    boxes: Boxes, group: int, points: Floats32, node: int, weight: float, limit: float
 ) -> Lanes:
     """Lower bounds on the loss between `node` and each entry; infinite where nothing is older."""
-    weights = load(boxes.weight, group)
-    rate = loss_per_distance(weights, weight)
+    rate = loss_per_distance(load(boxes.lightest, group), weight)
     even, odd = where(load(boxes.oldest, group) < node, zeros(points), np.inf), zeros(points)
     if group < boxes.lowest:
         width = points.shape[1]
@@ -113,71 +106,69 @@ def _group_bounds(
             over = points[node, axis] - load(boxes.sides, at + 2 * axis + 1)
             gap = maximum(maximum(under, over), 0.0)
             even, odd = odd, multiply_add(gap, gap, even)
-    return lower_bound(even + odd, rate, noise)
+    return lower_bound(even + odd, rate, load(boxes.heaviest, group) + weight)
 
 
 @inlined
-def precedes(loss: float, number: int, other_loss: float, other_number: int) -> bool:
-    return loss < other_loss or (loss == other_loss and number < other_number)
+def _pop(desk: Desk, size: int, limit: float) -> tuple[int, int]:
+    """Open the entry with the least bound. Return it, and the new size of the heap."""
+    group = desk.groups[0]
+    entry = group * FAN + find(load(desk.bounds, group), desk.keys[0])
+    desk.bounds[entry] = np.inf
+    following = least(load(desk.bounds, group))
+    if following > limit:
+        size -= 1
+        following, group = desk.keys[size], desk.groups[size]
+    _replace_top(desk, size, following, group)
+    return entry, size
 
 
 @lean
-def search(nodes: Nodes, sketches: Sketches, boxes: Boxes, partners: Partners, node: int, desk: Desk) -> None:
-    """Refill the used-up list of `node`. Copies of the node are not listed."""
-    losses, others, last = partners.loss, partners.other, partners.loss.shape[1] - 1
-    done_loss, done_other = losses[node, 0], others[node, 0]
-    for place in range(last + 1):
-        losses[node, place], others[node, place] = np.inf, NOBODY
-    mass = spread_out(nodes, node, desk.spread)
-    noise = 2 * NOISE * (nodes.weight[node] + boxes.heaviest[0])
-    limit, size, group = 1e30, 0, len(boxes.above) - 1
+def search(
+    nodes: Nodes, sketches: Sketches, boxes: Boxes, partners: Partners, node: int, reach: float, desk: Desk
+) -> None:
+    """Refill the used-up list of `node`, with partners that lose at most `reach` and are not its copies."""
+    if nodes.alone[node]:
+        search_alone(nodes, partners, node)
+        desk.work[EFFORT] += node // 8
+        return
+    done_loss, done_other = restart(partners, node, reach)
+    spread_out(nodes, node, desk.spread)
+    limit, size, group = min(reach, _LARGEST_LOSS), 0, len(boxes.above) - 1
     while True:
         if group >= 0:
-            bounds = _group_bounds(boxes, group, sketches.points, node, nodes.weight[node], noise, limit)
-            desk.work[1] += 1
+            bounds = _group_bounds(boxes, group, sketches.points, node, nodes.weight[node], limit)
+            desk.work[EFFORT] += 8
             if least(bounds) <= limit:
                 store(desk.bounds, group, bounds)
                 _push(desk, size, least(bounds), group)
                 size += 1
-        if size == 0 or desk.keys[0] > limit:
+        bound = desk.keys[0]
+        if size == 0 or bound > limit:
             break
-        bound, top = desk.keys[0], desk.groups[0]
-        entry = top * FAN + find(load(desk.bounds, top), bound)
-        desk.bounds[entry] = np.inf
-        following = least(load(desk.bounds, top))
-        if following <= limit:
-            _replace_top(desk, size, following, top)
-        else:
-            size -= 1
-            _replace_top(desk, size, desk.keys[size], desk.groups[size])
-        group, other = -1, boxes.oldest[entry]
-        if not precedes(bound, other, losses[node, last], others[node, last]):
+        entry, size = _pop(desk, size, limit)
+        group, other = -1, int(boxes.oldest[entry])
+        if not precedes(bound, other, partners.loss[node, PLACES - 1], partners.other[node, PLACES - 1]):
             continue
-        if top >= boxes.lowest:
+        if entry >= boxes.lowest * FAN:
             group = boxes.below[entry]
         elif nodes.kind[other] != nodes.kind[node]:
-            loss = merge_loss(nodes, node, desk.spread, mass, other, sketches.terms[other])
-            desk.work[2] += 1
-            desk.work[3] += nodes.stop[other] - nodes.start[other]
+            loss = merge_loss(nodes, node, desk.spread, other)
+            desk.work[EXACT_LOSSES] += 1
+            desk.work[EFFORT] += 8 + nodes.stop[other] - nodes.start[other]
             if precedes(done_loss, done_other, loss, other):
-                _insert(partners, node, loss, other)
-                limit = min(limit, losses[node, last])
+                offer(partners, node, loss, other)
+                limit = min(limit, partners.loss[node, PLACES - 1])
     wipe(nodes, node, desk.spread)
-    partners.count[node] = last + 1
-    desk.work[0] += 1
-
-
-@inlined
-def _insert(partners: Partners, node: int, loss: float, other: int) -> None:
-    for place in range(partners.loss.shape[1]):
-        if precedes(loss, other, partners.loss[node, place], partners.other[node, place]):
-            loss, partners.loss[node, place] = partners.loss[node, place], loss
-            other, partners.other[node, place] = partners.other[node, place], other
 
 
 @lean
-def search_all(
-    nodes: Nodes, sketches: Sketches, boxes: Boxes, partners: Partners, chosen: Ints, desk: Desk
-) -> None:
-    for i in range(len(chosen)):
-        search(nodes, sketches, boxes, partners, chosen[i], desk)
+def search_some(
+    nodes: Nodes, sketches: Sketches, boxes: Boxes, partners: Partners, chosen: Ints, reach: float, desk: Desk
+) -> int:
+    """Search for the first of the chosen nodes, and return how many were done."""
+    done, most = 0, desk.work[EFFORT] + EFFORT_PER_CALL
+    while done < len(chosen) and desk.work[EFFORT] <= most:
+        search(nodes, sketches, boxes, partners, chosen[done], reach, desk)
+        done += 1
+    return done

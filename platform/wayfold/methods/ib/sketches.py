@@ -11,6 +11,7 @@ stand for, whatever the axes, so the choice of axes changes the speed and never 
 
 import math
 from functools import cache
+from threading import RLock
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ from wayfold.methods.ib.lanes import (
     where,
     zeros,
 )
-from wayfold.methods.ib.loss import negentropy
+from wayfold.methods.ib.loss import NOISE, summarise
 from wayfold.methods.ib.nodes import BLOCK, Nodes
 from wayfold.methods.ib.pace import Pace
 
@@ -42,13 +43,15 @@ _CUSHION = 1e-4
 # Sketches are at most about 1 long, so rounding two of them to float32 moves them less than this.
 _DISTANCE_ERROR = 1.3e-7
 _RELATIVE_ERROR = 1e-4
-TUNE = dict(width=0, sample=0)
+_TINY = 1e-36  # float32 loses precision not far below this
+_STEP_LENGTH = 0.7  # beside rows of length 1
+_SAMPLE_VALUES = 2**23
+_BLAS_LOCK = RLock()  # The limit on BLAS threads is global, so callers take turns to set and restore it.
 
 
 class Sketches(NamedTuple):
     axes: Floats  # (width / PANEL, bins, PANEL), flat; the last axis is all zero
     points: Floats32  # (nodes, width)
-    terms: Floats  # each node's sum of p ln p
 
 
 @cache
@@ -56,30 +59,31 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _orthonormal(vectors: Floats) -> Floats:
-    """Orthonormal columns along the main directions of `vectors`, the strongest first."""
-    strengths, mixes = np.linalg.eigh(vectors.T @ vectors)
-    kept = np.flatnonzero(strengths > 1e-11 * strengths[-1])[::-1]
-    return vectors @ (mixes[:, kept] / np.sqrt(strengths[kept]))
+def _orthonormal(vectors: Floats32 | Floats) -> Floats:
+    """Nearly orthonormal columns along the main directions of `vectors`, the strongest first."""
+    columns = vectors.astype(np.float64)
+    strengths, mixes = np.linalg.eigh(columns.T @ columns)
+    kept = np.flatnonzero(strengths > 1e-11 * strengths.max(initial=1e-20))[::-1]
+    return np.asarray(columns @ (mixes[:, kept] / np.sqrt(strengths[kept])))
 
 
-def _principal_axes(nodes: Nodes, sample: Ints, count: int, pace: Pace) -> Floats:
-    """At most `count` columns close to the principal axes of the sampled nodes' square roots."""
-    roots = np.zeros((len(sample), nodes.grid_blocks * BLOCK), np.float32)
-    _write_roots(nodes, sample, roots)
+def _principal_axes(roots: Floats32, count: int, random: np.random.Generator, pace: Pace) -> Floats:
+    """At most `count` orthonormal columns along which the rows of `roots`, which is overwritten, differ.
+
+    A search has to tell near neighbours apart. So every third row is replaced by the direction to its
+    nearest neighbour, which counts the same however near that is, as among parked vehicles.
+    """
     roots -= roots.mean(axis=0)
-    axes = (roots.T @ np.random.default_rng(0).standard_normal((len(sample), count), np.float32)).astype(
-        float
-    )
+    axes = _orthonormal(roots.T @ random.standard_normal((len(roots), count), np.float32))
+    points, some = roots @ axes.astype(np.float32), np.arange(0, len(roots), 3)
+    apart = (points * points).sum(axis=1) - 2 * points[some] @ points.T
+    apart[np.arange(len(some)), some] = np.inf
+    steps = roots[some] - roots[apart.argmin(axis=1)]
+    roots[some] = steps * (_STEP_LENGTH / (np.linalg.norm(steps, axis=1, keepdims=True) + 1e-20))
     for _ in range(2):
-        if not np.abs(axes).max() > 1e-12:
-            return axes[:, :0]
         pace.report()
-        axes = (roots.T @ (roots @ _orthonormal(axes).astype(np.float32))).astype(float)
-    if not np.abs(axes).max() > 1e-12:
-        return axes[:, :0]
-    axes = _orthonormal(axes)
-    # The columns are nearly orthonormal. This makes them so to rounding, and keeps their order.
+        axes = _orthonormal(roots.T @ (roots @ axes.astype(np.float32)))
+    # This makes the columns orthonormal to rounding, and keeps their order.
     return axes @ np.linalg.inv(np.linalg.cholesky(axes.T @ axes)).T
 
 
@@ -91,29 +95,36 @@ def _write_roots(nodes: Nodes, sample: Ints, roots: Floats32) -> None:
                 roots[row, nodes.block[i] * BLOCK + k] = math.sqrt(nodes.values[i * BLOCK + k])
 
 
+def _width(count: int, bins: int) -> int:
+    """Longer sketches save exact losses, which pays when there are many rows with many bins."""
+    if count < 1000 or bins <= 2 * PANEL:
+        return PANEL
+    return 2 * PANEL if count < 20_000 or bins <= 1024 else 4 * PANEL
+
+
 def sketch_live(nodes: Nodes, pace: Pace) -> Sketches:
     """Choose axes that suit the live nodes, and sketch those."""
     live, bins = np.flatnonzero(nodes.alive), nodes.grid_blocks * BLOCK
-    width = TUNE["width"] or (PANEL if bins <= 1024 and len(live) < 10_000 or bins <= 64 else 2 * PANEL)
-    size = TUNE["sample"] or min(max(len(live) // 8, 256), 2048, max(2**24 // bins, 64))
-    sample = live[np.linspace(0, len(live) - 1, min(size, len(live))).astype(np.int64)]
+    width = _width(len(live), bins)
+    size = min(max(len(live) // 8, 256), 2048, max(_SAMPLE_VALUES // bins, 128), len(live))
+    random, roots = np.random.default_rng(0), np.zeros((size, bins), np.float32)
+    _write_roots(nodes, random.choice(live, size, replace=False), roots)
     # The products are small, and BLAS threads would go on spinning beside ours.
-    with _blas().limit(limits=1, user_api="blas"):
-        found = _principal_axes(nodes, sample, width - 1, pace)
+    with _BLAS_LOCK, _blas().limit(limits=1, user_api="blas"):
+        found = _principal_axes(roots, width - 1, random, pace)
     axes = aligned(bins * width, np.float64)
     padded = np.pad(found, ((0, 0), (0, width - found.shape[1])))
     axes.reshape(-1, bins, PANEL)[:] = padded.reshape(bins, -1, PANEL).transpose(1, 0, 2)
-    sketches = Sketches(axes, np.zeros((len(nodes.alive), width), np.float32), np.zeros(len(nodes.alive)))
+    sketches = Sketches(axes, np.zeros((len(nodes.alive), width), np.float32))
     pace.share(lambda a, b: _sketch_all(nodes, sketches, live[a:b], np.empty(PANEL)), len(live), 512)
     return sketches
 
 
 @lean
 def sketch(nodes: Nodes, sketches: Sketches, node: int, scratch: Floats) -> None:
-    """Fill in a node's sketch and its sum of p ln p. `scratch` holds PANEL numbers."""
-    axes, width, left_out = sketches.axes, sketches.points.shape[1], _CUSHION
-    for i in range(nodes.start[node] * BLOCK, nodes.stop[node] * BLOCK):
-        left_out += nodes.values[i]
+    """Fill in a node's sketch and its summary. `scratch` holds PANEL numbers."""
+    summarise(nodes, node)
+    axes, width, left_out = sketches.axes, sketches.points.shape[1], nodes.mass[node] + _CUSHION
     for panel in range(width // PANEL):
         a = b = c = d = zeros(axes)
         for i in range(nodes.start[node], nodes.stop[node]):
@@ -132,7 +143,6 @@ def sketch(nodes: Nodes, sketches: Sketches, node: int, scratch: Floats) -> None
             sketches.points[node, panel * PANEL + k] = scratch[k]
             left_out -= scratch[k] * scratch[k]
     sketches.points[node, width - 1] = math.sqrt(left_out)
-    sketches.terms[node] = negentropy(nodes, node)
 
 
 @lean
@@ -145,12 +155,14 @@ def _sketch_all(nodes: Nodes, sketches: Sketches, chosen: Ints, scratch: Floats)
 def loss_per_distance(weights: Lanes, weight: float) -> Lanes:
     """A little less than b ln(1 + a/b), by a Pade approximant. It grows with both weights."""
     light = minimum(weights, weight)
-    x = light / maximum(maximum(weights, weight), 1e-30)
-    return light * multiply_add(x, 3.0, 6.0) / multiply_add(x + 6.0, x, 6.0) * (1 - _RELATIVE_ERROR)
+    x = (light + _TINY) / (maximum(weights, weight) + _TINY)
+    rate: Lanes = light * multiply_add(x, 3.0, 6.0) / multiply_add(x + 6.0, x, 6.0)
+    return rate * (1 - _RELATIVE_ERROR)
 
 
 @inlined
-def lower_bound(squared: Lanes, rate: Lanes, noise: float) -> Lanes:
+def lower_bound(squared: Lanes, rate: Lanes, joint_weight: Lanes) -> Lanes:
     """No computed loss is below this, given the squared distance of sketches and `loss_per_distance`."""
     distance = maximum(root(squared) - _DISTANCE_ERROR, 0.0)
+    noise = multiply_add(joint_weight, 2 * NOISE, _TINY)
     return where(squared < np.inf, maximum(distance * distance * rate - noise, 0.0), np.inf)

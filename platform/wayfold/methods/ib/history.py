@@ -1,0 +1,29 @@
+"""Repeats the merges of a stored history."""
+
+import numpy as np
+
+from wayfold.arrays import Ints
+from wayfold.methods.hierarchy import Hierarchy
+from wayfold.methods.ib.nodes import Nodes, join_all
+from wayfold.methods.ib.pace import Pace
+
+
+def merges_of(hierarchy: Hierarchy, leaves: int) -> Ints:
+    """The (left, right) of every step, checked, since the kernels trust them."""
+    if hierarchy.leaves != leaves:
+        raise ValueError(f"The hierarchy has {hierarchy.leaves} leaves, but densities has {leaves} rows.")
+    merges = hierarchy.linkage[:, :2]
+    each_once = np.array_equal(np.sort(merges, axis=None), np.arange(2 * leaves - 2))
+    if not each_once or (merges.max(axis=1) >= np.arange(leaves, 2 * leaves - 1)).any():
+        raise ValueError(
+            "The hierarchy is not a merge history: every step must join two nodes alive before it."
+        )
+    return np.array(merges, np.int64, order="C")
+
+
+def replay(nodes: Nodes, merges: Ints, pace: Pace) -> None:
+    """Make the given merges. The nodes come out bit for bit as they did the first time."""
+    size = max(2**22 // nodes.grid_blocks, 1)
+    for start in range(0, len(merges), size):
+        join_all(nodes, merges[start : start + size])
+        pace.report()
