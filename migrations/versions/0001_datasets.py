@@ -1,4 +1,4 @@
-"""Datasets, trajectories and the audit log."""
+"""Datasets, trajectories, stops and the audit log."""
 
 from alembic import op
 
@@ -55,6 +55,7 @@ CREATE TABLE trajectories (
     superseded_in integer,
     object text NOT NULL,
     label text,
+    source text,
     start_t float8,
     end_t float8,
     points integer NOT NULL,
@@ -63,7 +64,7 @@ CREATE TABLE trajectories (
     geom geometry(GeometryM, 4326) COMPRESSION lz4,
     geom_planar geometry(GeometryM) COMPRESSION lz4,
     geom_unsplit geometry(LineStringM, 4326) COMPRESSION lz4
-);
+) WITH (toast_tuple_target = 8160);
 CREATE UNIQUE INDEX trajectories_by_name ON trajectories (dataset_id, name, version);
 CREATE INDEX trajectories_geom ON trajectories USING gist (geom) WHERE geom IS NOT NULL;
 CREATE INDEX trajectories_geom_planar ON trajectories USING gist (geom_planar) WHERE geom_planar IS NOT NULL;
@@ -73,9 +74,40 @@ CREATE TABLE rejected_rows (
     version integer NOT NULL,
     file text NOT NULL,
     line bigint NOT NULL,
-    reason text NOT NULL
+    reason text NOT NULL,
+    value text
 );
 CREATE INDEX ix_rejected_rows_dataset_id ON rejected_rows (dataset_id);
+
+CREATE TABLE places (
+    dataset_id integer,
+    place integer,
+    x float8 NOT NULL,
+    y float8 NOT NULL,
+    PRIMARY KEY (dataset_id, place)
+);
+
+CREATE TABLE stops (
+    dataset_id integer,
+    stop integer,
+    source text NOT NULL,
+    object text NOT NULL,
+    place integer NOT NULL,
+    start_t float8 NOT NULL,
+    end_t float8 NOT NULL,
+    points integer NOT NULL,
+    x float8 NOT NULL,
+    y float8 NOT NULL,
+    PRIMARY KEY (dataset_id, stop)
+);
+
+CREATE TABLE trip_ends (
+    dataset_id integer,
+    name text COLLATE "C",
+    origin integer,
+    destination integer,
+    PRIMARY KEY (dataset_id, name)
+);
 """
 
 
@@ -106,13 +138,14 @@ def upgrade() -> None:
         SELECT t.id, d.name AS dataset, t.name AS trajectory, t.object, t.label,
                CASE WHEN d.times = 'absolute' THEN to_timestamp(t.start_t) END AS start_time,
                CASE WHEN d.times = 'absolute' THEN to_timestamp(t.end_t) END AS end_time,
-               t.start_t, t.end_t, t.points, t.length, t.attributes, t.geom, t.geom_planar
+               t.start_t, t.end_t, t.points, t.length, t.attributes, t.geom, t.geom_planar, t.source
         FROM datasets d JOIN trajectories t ON t.dataset_id = d.id
         WHERE d.deleted_at IS NULL AND t.superseded_in IS NULL
         """,
         length="In metres, or in the unit of planar data",
         geom="EPSG:4326, split at the antimeridian; NULL for planar data. M is the time, or the index of the fix",
         geom_planar="Planar data in its own coordinates",
+        source="In a prepared dataset, the parent's trajectory that this one was cut from",
     )
     define_view(
         "points",
@@ -133,8 +166,86 @@ def upgrade() -> None:
         "rejected_rows",
         "The rows of loaded files that did not become fixes, and why",
         """
-        SELECT d.name AS dataset, r.version, r.file, r.line, r.reason
+        SELECT d.name AS dataset, r.version, r.file, r.line, r.reason, r.value
         FROM datasets d JOIN rejected_rows r ON r.dataset_id = d.id
+        WHERE d.deleted_at IS NULL
+        """,
+        line="From 1; in a format without lines, the number of the row, feature or point",
+        value="What the row held, where that is the cause",
+    )
+    define_trip_views()
+
+
+def shapes(shape: str, kind: str) -> str:
+    """The columns `geom` and `geom_planar`, of which a dataset `d` fills one."""
+    return f"""
+        CASE WHEN d.geographic THEN ST_SetSRID({shape}, 4326) END::geometry({kind}, 4326) AS geom,
+        CASE WHEN NOT d.geographic THEN {shape} END::geometry({kind}) AS geom_planar
+    """
+
+
+def define_trip_views() -> None:
+    define_view(
+        "stops",
+        "Where and when an object stayed, as found while a dataset was prepared",
+        f"""
+        SELECT (d.id::bigint << 32) + s.stop AS id, d.name AS dataset, s.stop, s.source, s.object, s.place,
+               CASE WHEN d.times = 'absolute' THEN to_timestamp(s.start_t) END AS start_time,
+               CASE WHEN d.times = 'absolute' THEN to_timestamp(s.end_t) END AS end_time,
+               s.start_t, s.end_t, s.end_t - s.start_t AS seconds, s.points,
+               {shapes("ST_MakePoint(s.x, s.y)", "Point")}
+        FROM datasets d JOIN stops s ON s.dataset_id = d.id
+        WHERE d.deleted_at IS NULL
+        """,
+        source="The parent's trajectory that holds the stop",
+    )
+    define_view(
+        "places",
+        "Groups of stops that lie together",
+        f"""
+        SELECT (d.id::bigint << 32) + p.place AS id, d.name AS dataset, p.place, s.stops, s.objects, s.seconds,
+               {shapes("ST_MakePoint(p.x, p.y)", "Point")}
+        FROM datasets d,
+        LATERAL (
+            SELECT place, count(*) AS stops, count(DISTINCT object) AS objects, sum(end_t - start_t) AS seconds
+            FROM stops WHERE dataset_id = d.id GROUP BY place
+        ) s,
+        LATERAL (SELECT * FROM places WHERE (dataset_id, place) = (d.id, s.place) OFFSET 0) p
+        WHERE d.deleted_at IS NULL
+        """,
+        place="From 1, the one with most stops first",
+        seconds="The length of all its stops together",
+    )
+    define_view(
+        "trips",
+        "The places at which each trip of a dataset that was split at stops begins and ends",
+        """
+        SELECT d.name AS dataset, e.name AS trajectory, t.source, t.object, e.origin, e.destination
+        FROM datasets d JOIN trip_ends e ON e.dataset_id = d.id,
+        LATERAL (SELECT source, object FROM trajectories WHERE (dataset_id, name) = (d.id, e.name) OFFSET 0) t
+        WHERE d.deleted_at IS NULL
+        """,
+        origin="NULL where the trip begins at no place",
+        destination="NULL where the trip ends at no place",
+    )
+    # A line that crosses the antimeridian is drawn in longitudes from 0 to 360, and cut there.
+    line = "ST_MakeLine(ST_MakePoint(a.x, a.y), ST_MakePoint(b.x, b.y))"
+    cut = (
+        f"CASE WHEN d.geographic AND abs(a.x - b.x) > 180 THEN ST_WrapX(ST_ShiftLongitude({line}), 180, -360)"
+    )
+    define_view(
+        "origin_destination",
+        "How many trips lead from each place to each other",
+        f"""
+        SELECT (d.id::bigint << 32) + c.number AS id, d.name AS dataset, c.origin, c.destination, c.trips,
+               {shapes(f"ST_Multi({cut} ELSE {line} END)", "MultiLineString")}
+        FROM datasets d,
+        LATERAL (
+            SELECT origin, destination, count(*) AS trips, row_number() OVER (ORDER BY origin, destination) AS number
+            FROM trip_ends WHERE dataset_id = d.id GROUP BY origin, destination
+        ) c,
+        LATERAL (SELECT x, y FROM places WHERE (dataset_id, place) = (d.id, c.origin) OFFSET 0) a,
+        LATERAL (SELECT x, y FROM places WHERE (dataset_id, place) = (d.id, c.destination) OFFSET 0) b
         WHERE d.deleted_at IS NULL
         """,
     )

@@ -57,6 +57,7 @@ trajectories = Table(
     Column("superseded_in", Integer),
     required("object", Text),
     Column("label", Text),
+    Column("source", Text),
     Column("start_t", Double),
     Column("end_t", Double),
     required("points", Integer),
@@ -86,4 +87,38 @@ rejected_rows = Table(
     required("file", Text),
     required("line", BigInteger),
     required("reason", Text),
+    Column("value", Text),
+)
+
+places = Table(
+    "places",
+    metadata,
+    Column("dataset_id", Integer, primary_key=True),
+    Column("place", Integer, primary_key=True),
+    required("x", Double),
+    required("y", Double),
+)
+
+stops = Table(
+    "stops",
+    metadata,
+    Column("dataset_id", Integer, primary_key=True),
+    Column("stop", Integer, primary_key=True),
+    required("source", Text),
+    required("object", Text),
+    required("place", Integer),
+    required("start_t", Double),
+    required("end_t", Double),
+    required("points", Integer),
+    required("x", Double),
+    required("y", Double),
+)
+
+trip_ends = Table(
+    "trip_ends",
+    metadata,
+    Column("dataset_id", Integer, primary_key=True),
+    Column("name", Text(collation="C"), primary_key=True),
+    Column("origin", Integer),
+    Column("destination", Integer),
 )

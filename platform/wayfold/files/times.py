@@ -1,0 +1,199 @@
+"""Times as people write them, turned into seconds.
+
+A spelling is worked out from one cell and then applied to the whole column by Polars; the cells that are
+left over get the same treatment, so a column may mix spellings.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import polars as pl
+
+from wayfold.arrays import Bools, Floats
+from wayfold.files.cells import as_text
+from wayfold.files.numbers import AmbiguousError, numbers
+
+UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+SPREADSHEET = "spreadsheet"
+SPREADSHEET_1970 = 25_569
+RELATIVE_BELOW = 1e8
+YEAR_1000, YEAR_10000 = -30_610_224_000, 253_402_300_800
+SPELLINGS_TRIED = 40
+
+# `%a` and `%z` stand for themselves; {0} is the first group. FIRST and SECOND are the day and the month,
+# in an order that the spelling does not tell.
+FIRST, SECOND = "<1>", "<2>"
+DATES = [
+    (r"\d{4}([-/.:])\d\d?[-/.:]\d\d?", "%Y{0}%m{0}%d"),
+    (r"\d\d?\.( ?)\d\d?\. ?\d{4}", "%d.{0}%m.{0}%Y"),
+    (r"\d\d?\.\d\d?\.\d\d", "%d.%m.%y"),
+    (r"\d\d?([-/])\d\d?[-/]\d{4}", FIRST + "{0}" + SECOND + "{0}%Y"),
+    (r"\d\d?([-/])\d\d?[-/]\d\d", FIRST + "{0}" + SECOND + "{0}%y"),
+    (r"\d\d?([- /]?)[A-Za-z]{3,9}[- /]?\d{4}", "%d{0}%B{0}%Y"),
+    (r"\d\d?([- /])[A-Za-z]{3,9}[- /]\d\d", "%d{0}%B{0}%y"),
+    (r"[A-Za-z]{3}, \d\d? [A-Za-z]{3} \d{4}", "%a, %d %B %Y"),
+    (r"[A-Za-z]{3,9} \d\d?(,?) \d{4}", "%B %d{0} %Y"),
+    (r"(?:19|20)\d{6}", "%Y%m%d"),
+]
+CLOCKS = [
+    (r"([T_]|,? +)\d\d?:\d\d:\d\d", "{0}%H:%M:%S"),
+    (r"([T_]|,? +)\d\d?:\d\d:\d\d\.\d+", "{0}%H:%M:%S%.f"),
+    (r"([T_]|,? +)\d\d?:\d\d:\d\d,\d{3}", "{0}%H:%M:%S,%3f"),
+    (r"([T_]|,? +)\d\d?:\d\d", "{0}%H:%M"),
+    (r"(,? +)\d\d?:\d\d:\d\d(?:\.\d+)?( ?)[AaPp][Mm]", "{0}%I:%M:%S%.f{1}%p"),
+    (r"(,? +)\d\d?:\d\d( ?)[AaPp][Mm]", "{0}%I:%M{1}%p"),
+    (r"([T_ ]?)\d{6}", "{0}%H%M%S"),
+    (r"([T_ ]?)\d{4}", "{0}%H%M"),
+    ("", ""),
+]
+ZONES = [
+    ("", ""),
+    (r"( ?(?:Z|UTC|GMT))", "{0}"),
+    (r"( ?(?:UTC|GMT)?)[-+]\d\d(?::?\d\d)?( UTC)?", "{0}%#z{1}"),
+]
+COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])(([01]\d|2[0-3])([0-5]\d){1,2})"
+CLOCK_ALONE = r"^(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$"
+
+
+@dataclass(frozen=True)
+class Times:
+    """Seconds for each cell, and NaN where there are none."""
+
+    seconds: Floats
+    absolute: bool
+    month_first: Floats | None = None  # The other reading, where `seconds` takes the day to come first.
+    zoneless: bool = False
+    unit: str | None = None
+    clock_change: Bools | None = None  # Local times that happen twice, or never.
+
+
+def read_times(column: pl.Series, spelling: str | None, zone: str | None, mark: str | None = None) -> Times:
+    """`spelling` is a strftime format or a unit, and `zone` is for times that carry none."""
+    if column.dtype in (pl.Datetime, pl.Date):
+        moments = column.cast(pl.Datetime("us")) if column.dtype == pl.Date else column
+        zoneless = getattr(moments.dtype, "time_zone", None) is None
+        seconds, changed = _seconds(moments, zone if zoneless else None)
+        return Times(seconds, True, zoneless=zoneless, clock_change=changed)
+    if column.dtype in (pl.Duration, pl.Time):
+        return Times(column.cast(pl.Duration("ns")).to_physical().to_numpy() / 1e9, False)
+    if spelling and "%" in spelling:
+        return _read_text(as_text(column), spelling, zone)
+    sample = as_text(column.drop_nulls().gather_every(len(column) // 200 + 1)).drop_nulls()
+    is_date = "date" in column.name.lower()
+    compact = not spelling and _mostly(sample, COMPACT_DATE + ("?$" if is_date else "$"), 0.95)
+    if spelling or (not compact and _mostly(sample, r"^[-+]?[\d ,]*\.?[\d,]+([eE][-+]?\d+)?$")):
+        return _read_numbers(column, spelling, zone, mark)
+    if _mostly(sample, CLOCK_ALONE):
+        parts = as_text(column).str.extract_groups(CLOCK_ALONE).struct.unnest().cast(pl.Float64)
+        return Times(
+            parts.select(pl.nth(0) * 3600 + pl.nth(1) * 60 + pl.nth(2).fill_null(0)).to_series().to_numpy(),
+            False,
+        )
+    return _read_text(column if column.dtype == pl.String else as_text(column), None, zone)
+
+
+def _mostly(sample: pl.Series, pattern: str, share: float = 0.5) -> bool:
+    return sample.str.contains(pattern).sum() > share * len(sample)
+
+
+def _read_numbers(column: pl.Series, unit: str | None, zone: str | None, mark: str | None) -> Times:
+    values = numbers(column, mark)
+    values = np.where(np.isfinite(values), values, np.nan)
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return Times(values, False)
+    if unit == SPREADSHEET:
+        milliseconds = pl.Series(np.rint((values - SPREADSHEET_1970) * 86_400_000), nan_to_null=True)
+        return read_times(milliseconds.cast(pl.Int64, strict=False).cast(pl.Datetime("ms")), None, zone)
+    typical = float(np.median(np.abs(known[:: len(known) // 1000 + 1])))
+    if not unit:
+        _refuse_spreadsheet_days(column, values, known)
+        unit = next((name for name, per_second in UNITS.items() if typical < 1e10 * per_second), "ns")
+    seconds = values / UNITS[unit]
+    if typical / UNITS[unit] < RELATIVE_BELOW:
+        return Times(np.where(np.abs(seconds) < YEAR_10000, seconds, np.nan), False, unit=unit)
+    # Receivers write 0 while they have no time. Whole microseconds survive every format that is exported.
+    usable = (seconds > YEAR_1000) & (seconds < YEAR_10000) & (values != 0)
+    return Times(np.where(usable, np.rint(values * (1e6 / UNITS[unit])) / 1e6, np.nan), True, unit=unit)
+
+
+def _refuse_spreadsheet_days(column: pl.Series, values: Floats, known: Floats) -> None:
+    """Days since 1900 look like seconds, but for their range and their long fractions."""
+    if known.min() < 30_000 or known.max() > 55_000:
+        return
+    if "date" in column.name.lower() or np.abs(known * 1000 - np.rint(known * 1000)).max() > 1e-3:
+        row = int(np.argmax(~np.isnan(values)))
+        day = np.datetime64(int(values[row]) - SPREADSHEET_1970, "D")
+        raise AmbiguousError(
+            row,
+            f"{column[row]} could be seconds, or a spreadsheet's number for {day}. "
+            f"Give --time-format s for the first, or --time-format {SPREADSHEET} for the second.",
+        )
+
+
+def spelling_of(text: str) -> str | None:
+    """The format of one cell, with FIRST and SECOND where the day and the month could be either way round."""
+    for date_pattern, date_format in DATES:
+        if date := re.match(date_pattern, text):
+            for (clock_pattern, clock_format), (zone_pattern, zone_format) in product(CLOCKS, ZONES):
+                clock = re.match(clock_pattern, text[date.end() :])
+                if clock and (zone := re.fullmatch(zone_pattern, text[date.end() + clock.end() :])):
+                    parts = ((date_format, date), (clock_format, clock), (zone_format, zone))
+                    return "".join(form.format(*match.groups("")) for form, match in parts)
+    return None
+
+
+def in_order(spelling: str, day_first: bool) -> str:
+    first, second = ("%d", "%m") if day_first else ("%m", "%d")
+    return spelling.replace(FIRST, first).replace(SECOND, second)
+
+
+def _read_text(text: pl.Series, given: str | None, zone: str | None) -> Times:
+    readings = np.full((2, len(text)), np.nan)
+    changed = np.zeros(len(text), bool)
+    left, rest = np.arange(len(text)), text
+    tried: set[str] = set()
+    zoneless = either_way = False
+    for attempt in range(SPELLINGS_TRIED):
+        shapes = (
+            rest.head(1) if not attempt else rest.filter(rest.str.replace_all(r"\d", "0").is_first_distinct())
+        )
+        spellings = [given] if given else map(spelling_of, shapes.drop_nulls().head(1000))
+        spelling = next((one for one in spellings if one and one not in tried), None)
+        if spelling:
+            tried.add(spelling)
+            naive = not re.search("%[#:]*z|%s|%\\+|Z$|UTC$|GMT$", spelling)
+            for place, form in enumerate(
+                dict.fromkeys([in_order(spelling, True), in_order(spelling, False)])
+            ):
+                moments = rest.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+                seconds, skipped = _seconds(moments, zone if naive else None)
+                readings[place:, left] = seconds
+                changed[left] |= skipped
+            zoneless |= naive
+            either_way |= FIRST in spelling
+            left = left[np.isnan(readings[:, left]).all(axis=0) & ~changed[left]]
+        elif attempt:
+            break
+        if not len(left):
+            break
+        rest = as_text(text.gather(left))
+        if not attempt:
+            tried.clear()  # The cells are now trimmed, so the first spelling may fit more of them.
+    return Times(readings[0], True, readings[1] if either_way else None, zoneless, clock_change=changed)
+
+
+def _seconds(moments: pl.Series, zone: str | None) -> tuple[Floats, Bools]:
+    """Seconds since 1970, and which local times are not one instant."""
+    placed = moments.dt.replace_time_zone(zone, ambiguous="null", non_existent="null") if zone else moments
+    seconds = placed.dt.epoch("us").to_numpy() / 1e6
+    seconds[(seconds < YEAR_1000) | (seconds >= YEAR_10000)] = np.nan
+    return seconds, (placed.is_null() & moments.is_not_null()).to_numpy()
+
+
+def iso_text(seconds: Floats) -> pl.Series:
+    """Absolute times in ISO 8601, with a fraction only where there is one."""
+    moments = pl.Series(np.rint(seconds * 1e6).astype(np.int64)).cast(pl.Datetime("us"))
+    return moments.dt.to_string("%Y-%m-%dT%H:%M:%S%.fZ")
