@@ -17,6 +17,12 @@ def _option(metavar: str, purpose: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=purpose)
 
 
+def _size(trajectories: int, points: int) -> str:
+    from wayfold.datasets.units import counted
+
+    return f"{counted(trajectories, 'trajectory', 'trajectories')}, {counted(points, 'point')}"
+
+
 def _print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(f"Note: {cell(note)}")
@@ -64,15 +70,13 @@ def ingest(
 ) -> None:
     """Load trajectories as a dataset. Columns with the usual names need no options."""
     from wayfold.datasets.options import IngestOptions
-    from wayfold.datasets.units import counted
 
     load = connect().ingest(
         paths, name, **{option: context.params[option] for option in IngestOptions.model_fields}
     )
     if as_json:
         return print_json(load)
-    size = f"{counted(load.trajectories, 'trajectory', 'trajectories')}, {counted(load.points, 'point')}"
-    print(f"{cell(load.name)}, version {load.version}: {size}")
+    print(f"{cell(load.name)}, version {load.version}: {_size(load.trajectories, load.points)}")
     print_fields(
         {
             "columns": settings(load.columns),
@@ -86,6 +90,68 @@ def ingest(
     if load.rejections and load.points_added:
         print("  analytics.rejected_rows lists every one.")
     return _print_notes(load.notes)
+
+
+@app.command()
+def prepare(
+    context: typer.Context,
+    dataset: Annotated[str, typer.Argument(metavar="DATASET")],
+    name: NewName,
+    trips: Annotated[
+        bool, typer.Option("--trips", help="Split at gaps and stops, by thresholds from the data.")
+    ] = False,
+    split_gap: Annotated[
+        Text, _option("20min", "Split where more than this passes between two fixes.")
+    ] = None,
+    split_stops: Annotated[
+        bool, typer.Option("--split-stops", help="Split where the object stays put.")
+    ] = False,
+    stop_radius: Annotated[Text, _option("100m", "How far an object may move during a stop.")] = None,
+    stop_duration: Annotated[Text, _option("5min", "How long a stop lasts at least.")] = None,
+    max_speed: Annotated[
+        Text, _option("SPEED", "Drop fixes that imply more: m/s, or as 120km/h or 30kn.")
+    ] = None,
+    min_points: Annotated[int | None, _option("N", "Drop trajectories with fewer points.")] = None,
+    min_length: Annotated[Text, _option("1km", "Drop trajectories that travel less far.")] = None,
+    min_duration: Annotated[Text, _option("2min", "Drop trajectories that last less long.")] = None,
+    resample: Annotated[Text, _option("30s", "Replace the fixes with ones this far apart in time.")] = None,
+    bbox: Annotated[Text, _option("W,S,E,N", "Keep the fixes in this box.")] = None,
+    since: Annotated[Text, _option("TIME", "Keep the fixes at or after this time.")] = None,
+    until: Annotated[Text, _option("TIME", "Keep the fixes before this time.")] = None,
+    where: Annotated[Text, _option("CONDITION", "Such as \"label = 'elk' and length > 5000\".")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Derive a dataset: split into trips, drop spikes and short trajectories, resample or filter."""
+    from wayfold.datasets.recipe import Recipe
+    from wayfold.datasets.units import counted, duration_in_words
+
+    made = connect().prepare(
+        dataset, name, **{option: context.params[option] for option in Recipe.model_fields}
+    )
+    if as_json:
+        return print_json(made)
+    print(f"{cell(made.name)}: {_size(made.trajectories, made.points)}")
+    chosen = []
+    for option in made.chosen:
+        value, unit = made.recipe[option], "m" * (made.geographic and option != "min_points")
+        words = duration_in_words(value) if option in ("split_gap", "stop_duration") else f"{value:g}{unit}"
+        chosen.append(f"--{option.replace('_', '-')} {words}")
+    print_fields(
+        {
+            "from": f"{made.parent}: {_size(made.parent_trajectories, made.parent_points)}",
+            "chosen": " ".join(chosen),
+            "stops": f"{made.stops:,} at {counted(made.places, 'place')}"
+            if "stop_radius" in made.recipe
+            else None,
+            "dropped": counted(sum(one.points for one in made.dropped), "point"),
+        }
+    )
+    for one in made.dropped:
+        whole = f", with {counted(one.trajectories, 'whole trajectory', 'whole trajectories')}" * bool(
+            one.trajectories
+        )
+        print(f"  {one.points:>{len(f'{made.parent_points:,}')},}  {one.reason}{whole}")
+    return _print_notes(["See analytics.stops, places, trips and origin_destination."] * bool(made.stops))
 
 
 @app.command()

@@ -1,10 +1,13 @@
 """The client's actions on datasets. Polars and GDAL are imported only by the action that needs them."""
 
+from pathlib import Path
 from typing import Any
 
 from wayfold.client.session import Session
 from wayfold.datasets.options import IngestOptions
-from wayfold.datasets.reports import Load
+from wayfold.datasets.recipe import Recipe
+from wayfold.datasets.reports import Exported, Load, Preparation
+from wayfold.progress import silent
 from wayfold.store import datasets
 from wayfold.store.datasets import Dataset
 
@@ -21,6 +24,24 @@ class DatasetActions(Session):
         engine = self.engine
         with self.progress() as progress:
             return ingest(engine, data, name, checked, self.actor, progress)
+
+    def prepare(self, dataset: str, name: str, **options: Any) -> Preparation:
+        """Derive a dataset. The options are those of `wayfold prepare`, such as `trips=True` or `split_gap="20min"`."""
+        recipe = Recipe.checked(**options)
+        from wayfold.datasets.prepare import prepare
+
+        with self.engine.begin() as connection, self.progress() as progress:
+            return prepare(connection, dataset, name, recipe, self.actor, progress)
+
+    def export(
+        self, name: str, path: str | Path | None, format: str | None = None, *, overwrite: bool = False
+    ) -> Exported:
+        """Write a dataset or a finished run to a file or, with no path, to standard output."""
+        from wayfold.datasets.export import export
+
+        target = None if path is None else Path(path).expanduser()
+        with self.engine.connect() as connection, self.progress() as progress:
+            return export(connection, name, target, format, overwrite, progress if target else silent)
 
     def datasets(self, deleted: bool = False) -> list[Dataset]:
         with self.engine.connect() as connection:

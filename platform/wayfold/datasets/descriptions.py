@@ -4,6 +4,7 @@ A column is constant along a trajectory if its least and greatest values there a
 are kept as the batches go by.
 """
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -20,6 +21,8 @@ from wayfold.files.cells import as_text, trimmed
 KEY, NAME, OBJECT, LABEL, ORIGIN = " key", " name", " object", " label", " origin"
 # A ship's reported name or draught changes now and then, and is still an attribute of most ships.
 MOSTLY = 0.9
+# A flag on a few fixes, such as a storm's landfall, says nothing of the whole trajectory.
+LEAST_FILLED = 0.25
 WAITING_CELLS = 4_000_000
 
 
@@ -36,6 +39,7 @@ class Descriptions:
     def __init__(self) -> None:
         self._ids = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
         self._extremes: list[pl.DataFrame] = []
+        self._filled: Counter[str] = Counter()
 
     def keys(self, ids: pl.Series) -> NDArray[np.uint32]:
         """A number for each id, which stays the same from batch to batch."""
@@ -48,6 +52,7 @@ class Descriptions:
         frame = pl.DataFrame(
             [trimmed(c) if c.dtype == pl.String and c.name not in own else _plain(c) for c in frame]
         )
+        self._filled.update({column.name: column.count() for column in frame})
         for extreme in _extremes(frame):
             self._extremes.append(pl.DataFrame([c if c.name in own else as_text(c) for c in extreme]))
         settled = sum(len(part) * part.width for part in self._extremes[:2])
@@ -74,13 +79,14 @@ class Descriptions:
                 f"The label changes along {counted(mixed, 'trajectory', 'trajectories')}, so they have none."
             )
         objects, labels = constant.pop(OBJECT, blank).fill_null(names), constant.pop(LABEL, blank)
-        long = pl.Series(sizes[low[KEY].to_numpy()] > 1)
-        varying = [
-            name
-            for name in constant
-            if name in known_to_vary
-            or differs[name].sum() > (1 - MOSTLY) * (long & low[name].is_not_null()).sum()
-        ]
+        points = sizes[low[KEY].to_numpy()]
+
+        def varies(name: str) -> bool:
+            having = points[low[name].is_not_null().to_numpy()]
+            sparse = self._filled[name] < LEAST_FILLED * having.sum()
+            return bool(sparse or differs[name].sum() > (1 - MOSTLY) * np.count_nonzero(having > 1))
+
+        varying = [name for name in constant if name in known_to_vary or varies(name)]
         kept = [column for name, column in constant.items() if name not in varying and column.count()]
         table = pl.DataFrame({"key": low[KEY], "name": names, "object": objects, "label": labels})
         return Described(

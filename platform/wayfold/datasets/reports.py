@@ -1,6 +1,6 @@
 """What loading, preparing and exporting tell their caller."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -37,6 +37,27 @@ class Load(Record):
     times: Literal["absolute", "relative", "absent"]
     extent: list[float] = Field(description="The least x and y, then the greatest")
     notes: list[str]
+
+
+class Dropped(Record):
+    reason: str
+    points: int
+    trajectories: int = Field(description="The trajectories or trips that went as a whole")
+
+
+class Preparation(Record):
+    name: str
+    parent: str
+    trajectories: int
+    points: int
+    geographic: bool
+    parent_trajectories: int
+    parent_points: int = Field(description="Unless it is resampled, the points kept plus those dropped")
+    recipe: dict[str, Any] = Field(description="Every option as it was applied, in metres and seconds")
+    chosen: list[str] = Field(description="The options that were chosen from the data")
+    dropped: list[Dropped]
+    stops: int
+    places: int
 
 
 class Exported(Record):

@@ -101,3 +101,12 @@ def damaged(source: Source, error: Exception) -> WayfoldError:
     return WayfoldError(
         f"{source.name} cannot be read: {cause}. Check that it is a whole {source.suffix} file, or export it again."
     )
+
+
+def chosen_layers(source: Source, layers: Sequence[str], reading: Reading, kind: str) -> list[str]:
+    """The sheet or layer that the user names, or all of them."""
+    if reading.layer and reading.layer not in layers:
+        raise WayfoldError(
+            f"{source.name} has no {kind} {reading.layer!r}. Its {kind}s are: {', '.join(layers)}."
+        )
+    return [reading.layer] if reading.layer else list(layers)

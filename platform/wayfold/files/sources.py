@@ -46,7 +46,7 @@ class Source:
     @classmethod
     def at(cls, path: Path, name: str, named: bool = True) -> "Source":
         printable = name.encode(errors="replace").decode()
-        return cls(printable, path.stat().st_size, partial(path.open, "rb"), path, named)
+        return cls(printable, path.stat().st_size, lambda: path.open("rb"), path, named)
 
     @property
     def gzipped(self) -> bool:
@@ -137,7 +137,9 @@ def on_this_machine(paths: Iterable[Path]) -> list[Source]:
     for path in paths:
         if path.is_dir():
             top = path.resolve()
-            files = [Path(folder, name) for folder, _, names in os.walk(top, _refuse) for name in names]
+            files = [
+                Path(folder, name) for folder, _, names in os.walk(top, onerror=_refuse) for name in names
+            ]
             inside = [(file, file.relative_to(top).as_posix()) for file in sorted(files) if file.is_file()]
             sources = [Source.at(f, f"{top.name}/{n}", False) for f, n in inside if not LITTER.search(n)]
         elif path.is_file():

@@ -129,3 +129,11 @@ def supersede(connection: Connection, keys: Ints, version: int) -> None:
     """From this version on, newer rows stand for the trajectories with these keys."""
     chosen = trajectories.c.id == any_(literal(keys.tolist(), ARRAY(BigInteger)))
     connection.execute(trajectories.update().where(chosen).values(superseded_in=version))
+
+
+def clusters(connection: Connection, run_id: int) -> dict[str, Sequence[int]]:
+    """The key and the cluster of each trajectory in a run."""
+    query = "SELECT trajectory_id, cluster FROM assignments WHERE run_id = %(run)s"
+    return dict(
+        zip(["id", "cluster"], copy_out(connection, query, ["int8", "int4"], run=run_id), strict=True)
+    )

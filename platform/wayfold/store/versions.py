@@ -21,6 +21,7 @@ from wayfold.store.tables.datasets import (
     stops,
     trip_ends,
 )
+from wayfold.store.trajectories import Encoded
 from wayfold.tracks import Tracks
 
 Columns = Mapping[str, Sequence[Any]]
@@ -44,7 +45,7 @@ class Draft:
     def version(self) -> int:
         return self.previous.version + 1 if self.previous else 1
 
-    def add(self, encoded: "trajectories.Encoded") -> None:
+    def add(self, encoded: Encoded) -> None:
         trajectories.write(self.connection, self.dataset_id, self.version, encoded)
         self._count(1, sum(encoded.columns["points"]), encoded.columns["label"], encoded.digest)
         both = np.stack([self.extent, encoded.extent])

@@ -1,0 +1,119 @@
+"""GPX and KML, through Python's XML parser, which follows no link and no external entity.
+
+GDAL is not used here: it drops the times of a KML track, and takes several times as long over a small file.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element, ParseError, XMLParser, fromstring
+
+import numpy as np
+import polars as pl
+
+from wayfold.files.formats import damaged
+from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Reading, Rows, Traits
+from wayfold.files.sources import Source
+
+TRAITS = Traits(crs=DEGREES, times_optional=True, local_ids=True)
+Texts = list[str | None]
+
+
+@dataclass
+class Track:
+    lon: Texts
+    lat: Texts
+    time: Texts
+    about: dict[str, str | None] = field(default_factory=dict)
+
+
+def _root(source: Source, reading: Reading) -> Element:
+    """The document, with no namespaces: files use many versions of them, or none."""
+    try:
+        root = fromstring(source.document().lstrip(), XMLParser(encoding=reading.encoding))
+    except (ParseError, ValueError, LookupError) as error:
+        raise damaged(source, error) from None
+    local: dict[str, str] = {}
+    for element in root.iter():
+        element.tag = local.get(element.tag) or local.setdefault(element.tag, element.tag.rpartition("}")[2])
+    return root
+
+
+def read_gpx(source: Source, reading: Reading) -> Iterator[Rows]:
+    """Each track is a trajectory. A file with none gives its routes, or else its waypoints."""
+    root = _root(source, reading)
+
+    def track(parent: Element, tag: str) -> Track:
+        points = list(parent.iter(tag))
+        lon, lat = ([point.get(axis) for point in points] for axis in ("lon", "lat"))
+        about = {name: parent.findtext(name) for name in ("name", "type")}
+        return Track(lon, lat, [point.findtext("time") for point in points], about)
+
+    kinds = {
+        "tracks": [track(one, "trkpt") for one in root.iter("trk")],
+        "routes": [track(one, "rtept") for one in root.iter("rte")],
+        "waypoints": [track(root, "wpt")],
+    }
+    yield from _rows(kinds, source)
+
+
+def read_kml(source: Source, reading: Reading) -> Iterator[Rows]:
+    """Each gx:Track is a trajectory. A file with none gives its lines, or else its points."""
+    kinds: dict[str, list[Track]] = {"tracks": [], "lines": [], "points": [markers := Track([], [], [])]}
+    for placemark in _root(source, reading).iter("Placemark"):
+        about = {"name": placemark.findtext("name")}
+        about |= {data.get("name", ""): data.findtext("value") for data in placemark.iter("Data")}
+        about |= {data.get("name", ""): data.text for data in placemark.iter("SimpleData")}
+        for track in placemark.iter("Track"):
+            lon, lat = _pairs([(coord.text or "").split() for coord in track.iter("coord")])
+            kinds["tracks"].append(Track(lon, lat, [when.text for when in track.findall("when")], about))
+        for line in placemark.iter("LineString"):
+            kinds["lines"].append(Track(*_coordinates(line), [], about))
+        for point in placemark.iter("Point"):
+            lon, lat = _coordinates(point)
+            markers.lon += lon
+            markers.lat += lat
+            markers.time += [
+                placemark.findtext("TimeStamp/when") or placemark.findtext("TimeSpan/begin")
+            ] * len(lon)
+    yield from _rows(kinds, source)
+
+
+def _coordinates(shape: Element) -> tuple[Texts, Texts]:
+    return _pairs(
+        [one.split(",") for one in re.sub(r"\s*,\s*", ",", shape.findtext("coordinates", "")).split()]
+    )
+
+
+def _pairs(tuples: list[list[str]]) -> tuple[Texts, Texts]:
+    return [one[0] if one else None for one in tuples], [one[1] if len(one) > 1 else None for one in tuples]
+
+
+def _rows(kinds: dict[str, list[Track]], source: Source) -> Iterator[Rows]:
+    filled = {kind: found for kind, tracks in kinds.items() if (found := [one for one in tracks if one.lon])}
+    if not filled:
+        return
+    kind, *others = filled
+    tracks = filled[kind]
+    columns: dict[str, Texts] = defaultdict(list)
+    names = sorted({name for track in tracks for name in track.about if name.strip()})
+    for number, track in enumerate(tracks, 1):
+        count = len(track.lon)
+        uneven = len(track.time) not in (0, count)
+        columns["trajectory"] += [source.stem if len(tracks) == 1 else f"{source.stem}/{number}"] * count
+        columns["time"] += track.time if len(track.time) == count else [None] * count
+        columns["lon"] += track.lon
+        columns["lat"] += track.lat
+        columns[FAULT] += ["not as many times as points" if uneven else None] * count
+        for name in names:
+            own = name in ("trajectory", "time", "lon", "lat")
+            columns[f"attributes.{name}" if own else name.lstrip()] += [track.about.get(name)] * count
+    count = len(columns["lon"])
+    series = [pl.Series(name, texts, pl.String) for name, texts in columns.items()]
+    places = [
+        pl.Series(LINE, np.arange(1, count + 1)),
+        pl.Series(FILE, np.full(count, source.index, np.uint32)),
+    ]
+    notes = tuple(f"The {other} in a file that has {kind} were left out." for other in others)
+    yield Rows(pl.DataFrame([*series, *places]), TRAITS, notes=notes)
