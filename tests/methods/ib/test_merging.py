@@ -5,6 +5,7 @@ import threading
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from numba.extending import is_jitted
 from scipy import sparse
 from scipy.cluster.hierarchy import is_valid_linkage
 
@@ -159,6 +160,19 @@ def test_an_exception_from_progress_ends_the_work_and_its_threads(at_step, monke
     with pytest.raises(InterruptedError):
         agglomerate(bumps(600, 64, seed=3), threads=3, progress=cancel)
     assert set(threading.enumerate()) <= before
+
+
+def test_one_small_call_compiles_all_that_a_large_one_needs():
+    def variants():
+        modules = [module for name, module in sys.modules.items() if name.startswith("wayfold.methods.ib.")]
+        kernels = [value for module in modules for value in vars(module).values() if is_jitted(value)]
+        return sum(len(kernel.signatures) for kernel in kernels)
+
+    agglomerate(np.eye(3))
+    compiled = variants()
+    for make in LARGE.values():
+        agglomerate(*make())
+    assert variants() == compiled
 
 
 def test_the_parameters_load_without_numba_or_scipy():

@@ -7,6 +7,8 @@ from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib.nodes import Nodes, join_all
 from wayfold.methods.ib.pace import Pace
 
+_BLOCKS_PER_CALL = 2**22
+
 
 def merges_of(hierarchy: Hierarchy, leaves: int) -> Ints:
     """The (left, right) of every step, checked, since the kernels trust them."""
@@ -23,7 +25,6 @@ def merges_of(hierarchy: Hierarchy, leaves: int) -> Ints:
 
 def replay(nodes: Nodes, merges: Ints, pace: Pace) -> None:
     """Make the given merges. The nodes come out bit for bit as they did the first time."""
-    size = max(2**22 // nodes.grid_blocks, 1)
-    for start in range(0, len(merges), size):
-        join_all(nodes, merges[start : start + size])
+    for some in np.array_split(merges, 1 + len(merges) * nodes.grid_blocks // _BLOCKS_PER_CALL):
+        join_all(nodes, some)
         pace.report()

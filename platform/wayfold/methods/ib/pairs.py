@@ -70,15 +70,13 @@ def drive(nodes: Nodes, advance: Callable[[Pairs], object], pace: Pace) -> None:
 def _next_round(pairs: Pairs, stalled: bool, pace: Pace) -> Pairs:
     """After a round without a merge, refills look all the way, to cross a gap in the losses at once."""
     live = members(pairs.boxes)
-    if len(live) < _FEW:
-        return pairs._replace(horizon=np.inf)
-    if len(live) < _REPLANT * pairs.boxes.planted:
+    if _FEW <= len(live) < _REPLANT * pairs.boxes.planted:
         pairs = pairs._replace(boxes=plant(pairs.nodes, pairs.sketches.points, pace))
         live = members(pairs.boxes)
     heads = pairs.partners.loss[live, 0]
     # Nodes made in the last round wait at its horizon, whatever their losses.
     heads = np.append(heads[heads > pairs.horizon], np.inf)
-    rank = int(len(heads) * _ROUND)
+    rank = int(len(heads) * _ROUND) if len(live) >= _FEW else -1
     horizon = float(np.nextafter(np.partition(heads, rank)[rank], np.inf))
     used_up = live[: _keep_used_up(pairs.nodes, pairs.partners, live, horizon)]
     _refill(pairs, used_up, np.inf if stalled else horizon * _REACH, pace)
@@ -172,4 +170,5 @@ def merge(pairs: Pairs, left: int, right: int) -> None:
     for changed, loss in ((left, np.inf), (right, np.inf), (node, UNSEARCHED)):
         pairs.partners.loss[changed, 0] = loss
         requeue(pairs.partners, pairs.winners, changed)
-    pairs.desk.work[EFFORT] += (pairs.nodes.stop[node] - pairs.nodes.start[node]) * 8
+    blocks = pairs.nodes.stop[node] - pairs.nodes.start[node]
+    pairs.desk.work[EFFORT] += blocks * pairs.sketches.points.shape[1] // 8

@@ -45,7 +45,7 @@ _DISTANCE_ERROR = 1.3e-7
 _RELATIVE_ERROR = 1e-4
 _TINY = 1e-36  # float32 loses precision not far below this
 _STEP_LENGTH = 0.7  # beside rows of length 1
-_SAMPLE_VALUES = 2**23
+_SCRATCH_VALUES = 2**25  # limits the dense arrays, of sampled rows and of axes, on large grids
 _BLAS_LOCK = RLock()  # The limit on BLAS threads is global, so callers take turns to set and restore it.
 
 
@@ -75,6 +75,7 @@ def _principal_axes(roots: Floats32, count: int, random: np.random.Generator, pa
     """
     roots -= roots.mean(axis=0)
     axes = _orthonormal(roots.T @ random.standard_normal((len(roots), count), np.float32))
+    pace.report()
     points, some = roots @ axes.astype(np.float32), np.arange(0, len(roots), 3)
     apart = (points * points).sum(axis=1) - 2 * points[some] @ points.T
     apart[np.arange(len(some)), some] = np.inf
@@ -82,7 +83,10 @@ def _principal_axes(roots: Floats32, count: int, random: np.random.Generator, pa
     roots[some] = steps * (_STEP_LENGTH / (np.linalg.norm(steps, axis=1, keepdims=True) + 1e-20))
     for _ in range(2):
         pace.report()
-        axes = _orthonormal(roots.T @ (roots @ axes.astype(np.float32)))
+        points = roots @ axes.astype(np.float32)
+        pace.report()
+        axes = _orthonormal(roots.T @ points)
+    pace.report()
     # This makes the columns orthonormal to rounding, and keeps their order.
     return axes @ np.linalg.inv(np.linalg.cholesky(axes.T @ axes)).T
 
@@ -95,18 +99,17 @@ def _write_roots(nodes: Nodes, sample: Ints, roots: Floats32) -> None:
                 roots[row, nodes.block[i] * BLOCK + k] = math.sqrt(nodes.values[i * BLOCK + k])
 
 
-def _width(count: int, bins: int) -> int:
-    """Longer sketches save exact losses, which pays when there are many rows with many bins."""
-    if count < 1000 or bins <= 2 * PANEL:
-        return PANEL
-    return 2 * PANEL if count < 20_000 or bins <= 1024 else 4 * PANEL
+def _width(count: int, bins: int, blocks: float) -> int:
+    """Longer sketches save exact losses, which pays when rows are many and store many `blocks` each."""
+    wanted = min(math.sqrt(count * bins) / 80, count / 8, 1.25 * blocks, _SCRATCH_VALUES / 4 / bins, 256)
+    return PANEL * math.ceil(wanted / PANEL)
 
 
 def sketch_live(nodes: Nodes, pace: Pace) -> Sketches:
     """Choose axes that suit the live nodes, and sketch those."""
     live, bins = np.flatnonzero(nodes.alive), nodes.grid_blocks * BLOCK
-    width = _width(len(live), bins)
-    size = min(max(len(live) // 8, 256), 2048, max(_SAMPLE_VALUES // bins, 128), len(live))
+    width = _width(len(live), bins, np.mean(nodes.stop[live] - nodes.start[live]))
+    size = min(max(len(live) // 8, 256), 16 * width, max(_SCRATCH_VALUES // bins, 128), len(live))
     random, roots = np.random.default_rng(0), np.zeros((size, bins), np.float32)
     _write_roots(nodes, random.choice(live, size, replace=False), roots)
     # The products are small, and BLAS threads would go on spinning beside ours.
