@@ -100,7 +100,8 @@ def cancel(names: Annotated[list[str], typer.Argument(metavar="RUN...")], as_jso
     named = [db.show(name) for name in names]
     ended = [one.cancel() for one in ([one for one in named if one.finished_at is None] or named)]
     if as_json:
-        return print_json(ended if len(names) > 1 else ended[0])
+        print_json(ended if len(names) > 1 else ended[0])
+        return
     print(f"Cancelled {', '.join(one.name for one in ended)}.")
 
 
@@ -116,7 +117,8 @@ def runs(
     """List or rank the runs."""
     found = connect().runs(dataset, sort=sort, deleted=deleted)
     if as_json:
-        return print_json(found)
+        print_json(found)
+        return
     print_runs(found) if found else print(
         "No runs." + ("" if deleted else " Start one with `wayfold run ib DATASET`.")
     )
@@ -144,7 +146,8 @@ def show(
     if step is not None:
         merge = found.step(step)
         if as_json:
-            return print_json(merge)
+            print_json(merge)
+            return
         print(
             f"Step {step} {'is forced to merge' if merge.manual else 'merges'} {settings(dict(merge.merge))}\n"
         )
@@ -172,7 +175,8 @@ def compare(first: RunName, second: RunName, as_json: AsJson = False) -> None:
 
     found = connect().compare(first, second)
     if as_json:
-        return print_json(found)
+        print_json(found)
+        return
     pairs = found.parameters | {
         name: found.metrics[name] for name in ("clusters", *SCORES) if name in found.metrics
     }
@@ -192,7 +196,8 @@ def methods(as_json: AsJson = False) -> None:
     from wayfold.runs.methods import METHODS
 
     if as_json:
-        return print_json({name: method.parameters.model_json_schema() for name, method in METHODS.items()})
+        print_json({name: method.parameters.model_json_schema() for name, method in METHODS.items()})
+        return
     for name, method in METHODS.items():
         print(f"{name}: {method.parameters.__doc__}\n")
         print_table(["parameter", "default", "values", "meaning"], method.parameters.table())
@@ -221,7 +226,8 @@ def print_runs(listed: Sequence["Run"]) -> None:
 
 def _print_run(one: "Run", as_json: bool) -> None:
     if as_json:
-        return print_json(one)
+        print_json(one)
+        return
     from wayfold.runs.ranking import SCORES
 
     stages = {

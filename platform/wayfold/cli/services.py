@@ -27,7 +27,8 @@ def demo(port: Port = None, as_json: AsJson = False) -> None:
     now = db.up(port)
     trials = populate(db)
     if as_json:
-        return print_json(now.model_dump() | {"runs": trials})
+        print_json(now.model_dump() | {"runs": trials})
+        return
     print_runs(trials)
     print(f"\nOpen {now.web_url}\n`wayfold down` stops the services.")
 

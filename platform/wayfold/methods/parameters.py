@@ -3,6 +3,9 @@
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.config import JsonDict
+
+AT_THE_CUT: JsonDict = {"stage": "cluster"}  # Forms ask for these after the model.
 
 
 class Parameters(BaseModel):
@@ -32,9 +35,15 @@ class Parameters(BaseModel):
 class CutParameters(Parameters):
     """Where to cut a merge history. With neither set, the cut is at the widest gap in the losses."""
 
-    clusters: int | None = Field(None, ge=1, description="Cut at this many clusters")
+    clusters: int | None = Field(
+        None, ge=1, description="Cut at this many clusters", json_schema_extra=AT_THE_CUT
+    )
     retain: float | None = Field(
-        None, gt=0, le=1, description="Cut at the fewest clusters that keep this share of the information"
+        None,
+        gt=0,
+        le=1,
+        description="Cut at the fewest clusters that keep this share of the information",
+        json_schema_extra=AT_THE_CUT,
     )
 
     @model_validator(mode="after")

@@ -23,7 +23,8 @@ class Broker:
                 connection.ensure_connection(max_retries=2, interval_start=0.2, interval_step=0.5)
             except OperationalError as error:
                 raise WayfoldError(
-                    f"The broker at {connection.as_uri()} did not answer: {error} Start it, or correct WAYFOLD_BROKER_URL."
+                    f"The broker at {connection.as_uri()} did not answer: {error} "
+                    "Start it, or correct WAYFOLD_BROKER_URL."
                 ) from None
 
     def send(self, queue: Queue, keys: Iterable[int]) -> None:

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 from sqlalchemy import Connection
 
+from wayfold.arrays import Ints
 from wayfold.errors import WayfoldError
-from wayfold.methods.scores import Matching, against_labels
+from wayfold.methods.matching import Matching
+from wayfold.methods.scores import against_labels
 from wayfold.records import Record
 from wayfold.store import results
 from wayfold.store.runs import RunRecord
@@ -40,13 +43,7 @@ class Comparison(Record):
 
 
 def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
-    if a.dataset != b.dataset:
-        raise WayfoldError(
-            f"{a.name} ran on {a.dataset!r} and {b.name} on {b.dataset!r}. Choose runs on one dataset."
-        )
-    (names_a, in_a), (names_b, in_b) = (results.read_assignments(connection, run.id) for run in (a, b))
-    names, rows_a, rows_b = np.intersect1d(names_a, names_b, assume_unique=True, return_indices=True)
-    first, second = in_a[rows_a], in_b[rows_b]
+    names, first, second = aligned(connection, a, b)
     match, scores = Matching.of(first, second), against_labels(first, second)
     partner = np.full(first.max() + 1, -1)
     partner[match.rows] = match.columns
@@ -75,6 +72,17 @@ def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
             )
         ],
     )
+
+
+def aligned(connection: Connection, a: RunRecord, b: RunRecord) -> tuple[NDArray[np.str_], Ints, Ints]:
+    """The trajectories that both runs saw, and their clusters in each."""
+    if a.dataset != b.dataset:
+        raise WayfoldError(
+            f"{a.name} ran on {a.dataset!r} and {b.name} on {b.dataset!r}. Choose runs on one dataset."
+        )
+    (names_a, in_a), (names_b, in_b) = (results.read_assignments(connection, run.id) for run in (a, b))
+    names, rows_a, rows_b = np.intersect1d(names_a, names_b, assume_unique=True, return_indices=True)
+    return names, in_a[rows_a], in_b[rows_b]
 
 
 def _paired(first: dict[str, Any], second: dict[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -11,8 +11,9 @@ from sqlalchemy import Connection, Engine
 from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.typical import typical_members
+from wayfold.methods.matching import Matching
 from wayfold.records import Record
-from wayfold.runs import drawing, history
+from wayfold.runs import comparison, drawing, history
 from wayfold.store import densities
 from wayfold.store.runs import RunRecord
 from wayfold.tracks import antimeridian
@@ -35,6 +36,11 @@ class Cut(Record):
     clusters: list[Cluster] = Field(description=f"The largest first; at most {MOST_LISTED}")
 
 
+class Colouring(Record):
+    clusters: list[int] = Field(description="The cluster of each trajectory on the dataset's map")
+    colours: list[int] = Field(description="For each cluster, the number of its colour")
+
+
 class Density(Record):
     grid: Grid
     bins: list[int]
@@ -53,9 +59,7 @@ class Member(Record):
 
 
 def cut(connection: Connection, run: RunRecord, count: int | None) -> Cut:
-    count = int(run.metrics["clusters"]) if count is None else count
-    if not 1 <= count <= run.trajectories:
-        raise WayfoldError(f"{run.name} cannot be cut into {count} clusters. Choose 1 to {run.trajectories}.")
+    count = _count(run, count)
     tree, shown = (
         history.read(connection, run),
         drawing.select(connection, history.dataset_of(connection, run)),
@@ -72,6 +76,25 @@ def cut(connection: Connection, run: RunRecord, count: int | None) -> Cut:
         Cluster(cluster=i, node=int(nodes[i]), size=int(sizes[i]), typical=typical[i]) for i in range(listed)
     ]
     return Cut(count=count, retained=tree.retained_at(count), clusters=clusters)
+
+
+def colouring(connection: Connection, run: RunRecord, count: int | None, like: RunRecord | None) -> Colouring:
+    """Colour a cut so that its clusters look like those that they match in the cut of `like`, or the run's own."""
+    tree, count = history.read(connection, run), _count(run, count)
+    labels = tree.labels(count)
+    if like is None or like.dataset != run.dataset:
+        like = run
+    if like.dataset_version == run.dataset_version:
+        match = Matching.of(labels, history.read(connection, like).labels(_count(like, None)))
+    else:
+        names, _, theirs = comparison.aligned(connection, run, like)
+        roster = drawing.select(connection, history.dataset_of(connection, run)).roster
+        match = Matching.of(labels[np.searchsorted(roster.names, names)], theirs)
+    colours = np.full(count, -1)
+    colours[match.rows] = match.columns
+    colours[colours < 0] = _count(like, None) + np.arange(count - len(match.rows))
+    leaves = drawing.select(connection, history.dataset_of(connection, run)).leaves
+    return Colouring(clusters=labels[leaves].tolist(), colours=colours.tolist())
 
 
 def member(connection: Connection, run: RunRecord, name: str) -> Member:
@@ -96,6 +119,18 @@ def member(connection: Connection, run: RunRecord, name: str) -> Member:
         ],
         density=Density(grid=grid, bins=row.indices.tolist(), probabilities=row.data.tolist()),
     )
+
+
+def warm_up() -> None:
+    """Compile the kernel before a page waits for it."""
+    typical_members(csr_array(np.ones((1, 1), np.float32)), np.zeros(1, np.int64), 1)
+
+
+def _count(run: RunRecord, count: int | None) -> int:
+    count = int(run.metrics["clusters"]) if count is None else count
+    if not 1 <= count <= run.trajectories:
+        raise WayfoldError(f"{run.name} cannot be cut into {count} clusters. Choose 1 to {run.trajectories}.")
+    return count
 
 
 @lru_cache(maxsize=3)

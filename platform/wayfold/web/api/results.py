@@ -1,0 +1,108 @@
+"""Routes that read what a finished run found, and the maps that it is drawn on."""
+
+import numpy as np
+from flask import Response
+from pydantic import BaseModel, Field
+
+from wayfold.runs import drawing, history, members
+from wayfold.runs.comparison import Comparison
+from wayfold.runs.history import Step
+from wayfold.runs.members import Colouring, Cut, Member
+from wayfold.store import datasets
+from wayfold.tracks import antimeridian
+from wayfold.web.api.packing import packed
+from wayfold.web.api.routing import Named, Routes, client
+
+api = Routes("Results")
+
+
+class Version(BaseModel):
+    version: int | None = Field(None, ge=1, lt=2**31, description="By default the latest")
+
+
+class AtStep(Named):
+    step: int
+
+
+class Count(BaseModel):
+    count: int | None = Field(None, description="The clusters in the cut; by default the run's own")
+
+
+class ColouredLike(Count):
+    like: str | None = Field(None, description="A run whose colours the matching clusters take")
+
+
+class Trajectory(BaseModel):
+    id: str
+
+
+class Pair(BaseModel):
+    first: str
+    second: str
+
+
+@api.on("GET", "/datasets/<name>/map")
+def dataset_map(path: Named, query: Version) -> Response:
+    """The trajectories to draw, as packed arrays; a thinned sample where the dataset is large."""
+    with client().engine.connect() as connection:
+        dataset = datasets.find(connection, path.name, query.version)
+        shown = drawing.select(connection, dataset)
+        tracks, thinned = drawing.tracks(connection, dataset, shown.leaves)
+    pieces, owners = antimeridian.split(tracks)
+    fixes = np.column_stack([pieces.x, pieces.y])
+    origin = np.median(fixes, axis=0)  # Offsets from here keep their precision as float32.
+    names = [shown.roster.names[leaf] for leaf in shown.leaves.tolist()]
+    fields = {"geographic": dataset.geographic, "total": dataset.trajectories, "thinned": thinned}
+    return packed(
+        fields | {"origin": origin.tolist(), "names": names},
+        leaves=shown.leaves.astype("<i4"),
+        owners=owners.astype("<i4"),
+        offsets=pieces.offsets.astype("<i4"),
+        fixes=(fixes - origin).astype("<f4"),
+    )
+
+
+@api.on("GET", "/runs/<name>/history")
+def merge_history(path: Named) -> Response:
+    """Every merge, as packed arrays."""
+    with client().engine.connect() as connection:
+        tree = history.read(connection, history.finished(connection, path.name))
+    return packed(
+        {"leaves": tree.leaves, "forced": (np.flatnonzero(tree.manual) + 1).tolist()},
+        children=tree.children.astype("<i4"),
+        sizes=tree.linkage[:, 3].astype("<i4"),
+        losses=tree.losses.astype("<f4"),
+        retained=tree.retained.astype("<f4"),
+    )
+
+
+@api.on("GET", "/runs/<name>/steps/<step>")
+def step(path: AtStep) -> Step:
+    """One merge, and the 20 pairs of least loss that it was chosen from."""
+    return client().show(path.name).step(path.step)
+
+
+@api.on("GET", "/runs/<name>/clusters")
+def clusters(path: Named, query: Count) -> Cut:
+    """The size and most typical member of each cluster in a cut. Nothing is stored."""
+    return client().show(path.name).clusters(query.count)
+
+
+@api.on("GET", "/runs/<name>/colouring")
+def colouring(path: Named, query: ColouredLike) -> Colouring:
+    """How a cut colours the dataset's map."""
+    with client().engine.connect() as connection:
+        like = history.finished(connection, query.like) if query.like else None
+        return members.colouring(connection, history.finished(connection, path.name), query.count, like)
+
+
+@api.on("GET", "/runs/<name>/trajectory")
+def trajectory(path: Named, query: Trajectory) -> Member:
+    """One trajectory's path, density and cluster, and the steps that it took part in."""
+    return client().show(path.name).trajectory(query.id)
+
+
+@api.on("GET", "/comparison")
+def comparison(query: Pair) -> Comparison:
+    """How two runs on one dataset differ."""
+    return client().compare(query.first, query.second)

@@ -1,0 +1,60 @@
+"""How an API route is declared."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast, get_type_hints
+
+from flask import Response, current_app
+from flask_openapi3.blueprint import APIBlueprint
+from flask_openapi3.models import Tag
+from pydantic import BaseModel, ConfigDict
+
+from wayfold.client import Client
+from wayfold.records import Record
+
+V = TypeVar("V", bound=Callable[..., BaseModel | Response])
+
+
+class Problem(Record):
+    """The cause of a refusal, and its fix."""
+
+    error: str
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Named(BaseModel):
+    name: str
+
+
+class Routes(APIBlueprint):
+    def __init__(self, title: str) -> None:
+        super().__init__(title.lower(), __name__, url_prefix="/api", abp_tags=[Tag(name=title)])
+
+    def on(
+        self, method: str, rule: str, status: int = 200, media: str = "application/octet-stream"
+    ) -> Callable[[V], V]:
+        """Declare a view. Its `path`, `query` and `body` arguments, its return type and its docstring
+        become the OpenAPI description. A view that returns a plain `Response` sends `media`.
+        """
+
+        def declare(view: V) -> V:
+            @wraps(view)
+            def answer(**arguments: Any) -> Response:
+                result = view(**arguments)
+                if isinstance(result, Response):
+                    return result
+                return Response(result.model_dump_json(), status, mimetype="application/json")
+
+            returned = get_type_hints(view)["return"]
+            described = {"content": {media: {}}} if returned is Response else returned
+            getattr(self, method.lower())(rule, responses={status: described})(answer)
+            return view
+
+        return declare
+
+
+def client() -> Client:
+    return cast("Client", current_app.extensions["wayfold"])

@@ -1,0 +1,61 @@
+"""The Flask application."""
+
+from importlib.metadata import version
+from typing import NoReturn
+
+from flask import jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_openapi3.models import Info
+from flask_openapi3.openapi import OpenAPI
+from pydantic import ValidationError
+from werkzeug.exceptions import BadRequest, HTTPException
+
+from wayfold.client import Client
+from wayfold.errors import NotFoundError, WayfoldError
+from wayfold.store.database import OUTAGES, unreachable
+from wayfold.validation import explain
+from wayfold.web import access, pages
+from wayfold.web.api import datasets, records, results, runs
+from wayfold.web.api.routing import Problem
+
+LARGEST_REQUEST = 2**26
+
+
+def create_app(client: Client, token: str) -> OpenAPI:
+    app = OpenAPI(
+        "wayfold.web",
+        info=Info(title="Wayfold", version=version("wayfold")),
+        security_schemes={"token": {"type": "http", "scheme": "bearer"}},
+        openapi_extensions={"security": [{"token": []}]},
+        responses={400: Problem, 401: Problem, 404: Problem},
+        validation_error_status=400,
+        validation_error_model=Problem,
+        validation_error_callback=_refuse,
+        doc_ui=False,
+    )
+    app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST)
+    app.extensions["wayfold"] = client
+    access.guard(app, token)
+    for module in (datasets, runs, results, records):
+        app.register_api(module.api)
+    app.add_url_rule("/api/openapi.json", "openapi", lambda: jsonify(app.api_doc))
+    app.register_blueprint(pages.blueprint)
+    for kind in (WayfoldError, HTTPException, *OUTAGES):
+        app.register_error_handler(kind, _explain)
+    return app
+
+
+def _refuse(error: ValidationError) -> NoReturn:
+    raise BadRequest(explain(error, []))
+
+
+def _explain(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        status, message = error.code or 500, str(error.description)
+    elif isinstance(error, WayfoldError):
+        status, message = 404 if isinstance(error, NotFoundError) else 400, str(error)
+    else:
+        status, message = 503, str(unreachable(error))
+    if request.path.startswith("/api/"):
+        return Problem(error=message).model_dump(), status
+    return render_template("problem.html", message=message), status

@@ -1,0 +1,44 @@
+/** Numbers, times and parameters as text. */
+import type { Run } from "./api/requests";
+
+export const whole = (value: number) => value.toLocaleString("en-US");
+export const score = (value: number | null | undefined) => (value == null ? "–" : value.toFixed(3));
+export const percent = (share: number, digits = 1) => `${(100 * share).toFixed(digits)}%`;
+export const loss = (nats: number) =>
+  nats === 0 ? "0" : nats < 0.001 ? nats.toExponential(2) : nats.toPrecision(3);
+export const seconds = (value: number | null) => (value === null ? "–" : `${value.toFixed(2)} s`);
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${whole(count)} ${count === 1 ? one : many}`;
+export const moment = (iso: string) => new Date(iso).toLocaleString("sv-SE", { timeZoneName: "short" });
+export const text = (value: unknown) =>
+  value == null ? "" : typeof value === "object" ? JSON.stringify(value) : String(value);
+
+export function settings(parameters: Record<string, unknown>): string {
+  const given = Object.entries(parameters).filter(([, value]) => value !== null);
+  return given.map(([name, value]) => `${name}=${text(value)}`).join(" ");
+}
+
+export function cutRule({ parameters: { clusters, retain } }: Run): string {
+  return clusters ? `${clusters} clusters` : retain ? `keep ${percent(retain as number, 0)}` : "widest gap";
+}
+
+/** What made a run from its parent. */
+export function derivation(run: Run): string {
+  const { step, merge } = run.parameters as { step?: number; merge?: number[] };
+  if (merge) return `${merge.join(" + ")} forced at step ${step}`;
+  return run.kind === "cut" ? cutRule(run) : `${run.parameters.attribute}, ${run.parameters.bins} bins`;
+}
+
+/** Each score's title and meaning. */
+export const SCORES: Record<string, [string, string]> = {
+  precision: ["Precision", "The mean share of a cluster that is of its matched class"],
+  recall: ["Recall", "The mean share of a class that is in its matched cluster"],
+  accuracy: ["Accuracy", "The share of trajectories whose cluster is matched to their class"],
+  ari: ["ARI", "The adjusted Rand index against the labels"],
+  nmi: ["NMI", "The normalised mutual information with the labels"],
+  silhouette: [
+    "Silhouette",
+    "How well the clusters stand apart, under one distance for all runs. It needs no labels",
+  ],
+  retained: ["Retained", "The share of the run's information that the cut keeps"],
+};

@@ -1,0 +1,26 @@
+import { render } from "preact";
+import { dropToken } from "./address";
+import { Audit } from "./pages/Audit";
+import { Comparison } from "./pages/Comparison";
+import { Console } from "./pages/Console";
+import { Dashboard } from "./pages/dashboard/Dashboard";
+import { Ranking } from "./pages/Ranking";
+import { Reference } from "./pages/Reference";
+import { RunPage } from "./pages/run/RunPage";
+import "./styles/base.css";
+import "./styles/figures.css";
+import "./styles/pages.css";
+
+const PAGES: Record<string, () => preact.JSX.Element> = {
+  "": Dashboard,
+  runs: Ranking,
+  compare: Comparison,
+  audit: Audit,
+  sql: Console,
+  reference: Reference,
+};
+
+dropToken();
+const [, section, name] = location.pathname.split("/");
+const Page = PAGES[section];
+render(name ? <RunPage name={decodeURIComponent(name)} /> : <Page />, document.querySelector("main")!);

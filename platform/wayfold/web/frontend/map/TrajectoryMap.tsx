@@ -1,0 +1,171 @@
+/** The map: pan, zoom and pick, for geographic and planar data. */
+import { Deck, type PickingInfo, type Viewport } from "@deck.gl/core";
+import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useList, useParameter } from "../address";
+import { type Colour, css } from "../colours";
+import { counted, whole } from "../format";
+import { useSize } from "../parts/size";
+import { outlineLayers, streetLayers } from "./basemap";
+import { bulk, type Camera, cameraOf, fit, near, scaleBar, viewFor, viewState } from "./camera";
+import { marks, type Paint, type Shapes } from "./shapes";
+
+export interface Tag {
+  at: number[];
+  text: string;
+  colour: Colour;
+}
+
+interface Props {
+  shapes: Shapes;
+  /** Keep `paint` and `stress` the same between renders unless the colours change. */
+  paint: Paint;
+  /** The rows to draw thicker, over the rest. */
+  stress?: Paint;
+  /** A path to outline and to send a dot along. */
+  trace?: number[][][];
+  tags?: Tag[];
+  onPick?: (name: string | null) => void;
+  /** Maps that use the same name in the address share a camera. */
+  cameraName?: string;
+  children?: ComponentChildren;
+}
+
+function useLayers(id: string, shapes: Shapes, paint: Paint | undefined, thick: boolean) {
+  return useMemo(() => {
+    if (!paint) return [];
+    const { segments, rows, dots } = marks(shapes, paint);
+    const crowding = Math.sqrt(new Set(rows.subarray(0, segments.length)).size);
+    const opacity = Math.min(Math.max((thick ? 12 : 6) / crowding, 0.06), 1);
+    const width = Math.min(Math.max((thick ? 25 : 15) / crowding, thick ? 1.6 : 1.1), 3);
+    // deck.gl uses up a layer once it leaves the map, so make new ones from the same data.
+    return [
+      () => new LineLayer({ id, data: segments, getWidth: width, opacity, pickable: true, rows }),
+      () =>
+        new ScatterplotLayer<(typeof dots)[number]>({
+          id: `${id}-dots`,
+          data: dots,
+          getPosition: (dot) => dot.at,
+          getFillColor: (dot) => [...dot.colour],
+          getRadius: thick ? 4 : 3,
+          radiusUnits: "pixels",
+          pickable: true,
+        }),
+    ];
+  }, [shapes, paint]);
+}
+
+export function TrajectoryMap(props: Props) {
+  const { shapes, trace, tags = [] } = props;
+  const { geographic } = shapes;
+  const [box, size] = useSize();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const deck = useRef<Deck<any> | null>(null);
+  const [status, setStatus] = useState("starting");
+  const [saved, save] = useList(props.cameraName ?? "view");
+  const [streets, setStreets] = useParameter("streets");
+  const extent = useMemo(() => bulk(shapes), [shapes]);
+  const view = useMemo(() => viewFor(geographic), [geographic]);
+  const given = saved.map(Number);
+  const camera =
+    given.length === 3 && given.every(Number.isFinite) ? (given as Camera) : fit(geographic, extent, size);
+  const state: any = viewState(geographic, camera);
+  const viewport = view.makeViewport({ ...size, viewState: state }) as Viewport | null;
+  const layers = [
+    ...useLayers("all", shapes, props.paint, false),
+    ...useLayers("stressed", shapes, props.stress, true),
+  ];
+  const look = (to: Camera) =>
+    save(to.map((value, i) => (i < 2 ? +value.toPrecision(10) : +value.toFixed(3))));
+
+  useEffect(() => {
+    deck.current = new Deck({
+      canvas: canvas.current,
+      pickingRadius: 5,
+      controller: { dragRotate: false, touchRotate: false },
+      getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "crosshair"),
+      onAfterRender: () => setStatus("drawn"),
+      onError: (error) =>
+        setStatus(`The map cannot be drawn, most often because WebGL is off: ${error.message}`),
+    });
+    return () => deck.current?.finalize();
+  }, []);
+
+  useEffect(() => {
+    if (!viewport) return;
+    const under = !geographic ? [] : streets ? streetLayers(viewport) : outlineLayers(camera[2]);
+    deck.current!.setProps({
+      views: view,
+      viewState: state,
+      layers: [...under, ...layers.map((make) => make())],
+      onViewStateChange: (change: { viewState: any }) => look(cameraOf(change.viewState)),
+      onClick: ({ layer, index, object }: PickingInfo) =>
+        props.onPick?.(layer ? shapes.names[object?.row ?? (layer.props as any).rows[index]] : null),
+    });
+  }, [view, ...camera, size, streets, shapes, props.paint, props.stress, props.onPick]);
+
+  const project = ([x, y]: number[]) => viewport?.project([geographic ? near(x, camera[0]) : x, y]) ?? [0, 0];
+  const line = trace
+    ?.map((piece) => `M${[piece[0], ...piece].map((at) => project(at).slice(0, 2)).join("L")}`)
+    .join("");
+  const bar = scaleBar(geographic, camera);
+  const drawn = shapes.names.length;
+  return (
+    <div class="map" ref={box} data-status={status}>
+      <canvas ref={canvas} tabIndex={0} role="img" aria-label="Map. Arrow keys pan; plus and minus zoom" />
+      <svg aria-hidden="true">
+        {tags.map(({ at, text, colour }) => (
+          <g class="tag" transform={`translate(${project(at).slice(0, 2)})`}>
+            <circle r="9" stroke={css(colour)} />
+            <text>{text}</text>
+          </g>
+        ))}
+        {line && (
+          <g class="trace">
+            <path d={line} class="halo" />
+            <path d={line} />
+            <circle r="6">
+              <animateMotion {...{ path: line }} dur="4s" repeatCount="indefinite" />
+            </circle>
+          </g>
+        )}
+      </svg>
+      <div class="tools">
+        <button aria-label="Zoom in" onClick={() => look([camera[0], camera[1], camera[2] + 1])}>
+          +
+        </button>
+        <button aria-label="Zoom out" onClick={() => look([camera[0], camera[1], camera[2] - 1])}>
+          −
+        </button>
+        <button onClick={() => save([])}>Fit</button>
+        {geographic && (
+          <button
+            aria-pressed={!!streets}
+            title="Fetches tiles from OpenStreetMap, which then learns what area you are looking at"
+            onClick={() => setStreets(streets ? null : 1)}
+          >
+            Streets
+          </button>
+        )}
+      </div>
+      <div class="legend">{props.children}</div>
+      <div class="footing">
+        <span class="scale" style={{ width: `${bar.pixels}px` }}>
+          {bar.label}
+        </span>
+        <span>
+          {drawn < shapes.total && `A sample of ${whole(drawn)} of `}
+          {counted(shapes.total, "trajectory", "trajectories")}
+          {shapes.thinned && ", simplified"}
+          {geographic && streets && " · © OpenStreetMap contributors"}
+        </span>
+      </div>
+      {status.startsWith("The") && (
+        <p class="problem" role="alert">
+          {status}
+        </p>
+      )}
+    </div>
+  );
+}

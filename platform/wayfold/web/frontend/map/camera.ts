@@ -1,0 +1,67 @@
+/** Where a map looks: longitude and latitude, or x and y, and the zoom. */
+import { MapView, OrthographicView, WebMercatorViewport } from "@deck.gl/core";
+import { fixAt, type Shapes } from "./shapes";
+
+export type Camera = [x: number, y: number, zoom: number];
+export type Size = { width: number; height: number };
+
+const MARGIN = 28;
+const EQUATOR_METRES = 40_075_017;
+
+export function viewFor(geographic: boolean) {
+  return geographic ? new MapView({ repeat: true }) : new OrthographicView({ flipY: false });
+}
+
+export function viewState(geographic: boolean, [x, y, zoom]: Camera) {
+  return geographic
+    ? { longitude: x, latitude: y, zoom, minZoom: -2, maxZoom: 22 }
+    : { target: [x, y, 0], zoom };
+}
+
+export function cameraOf(state: Record<string, any>): Camera {
+  const [x, y] = state.target ?? [state.longitude, state.latitude];
+  return [x, y, state.zoomX ?? state.zoom];
+}
+
+/** The copy of a longitude that is nearest to another. */
+export const near = (longitude: number, other: number) =>
+  longitude - 360 * Math.round((longitude - other) / 360);
+
+/** West, south, east and north of nearly all fixes, so that one wild fix does not shrink the rest. */
+export function bulk(shapes: Shapes): number[] {
+  const count = shapes.fixes.length / 2;
+  const stride = Math.ceil(count / 50_000);
+  const fixes = Array.from({ length: Math.ceil(count / stride) }, (_, i) => fixAt(shapes, i * stride));
+  const range = (values: number[]) => {
+    const [sorted, trimmed] = [Float64Array.from(values).sort(), Math.floor(values.length / 2000)];
+    return [sorted[trimmed], sorted[sorted.length - 1 - trimmed]];
+  };
+  const width = ([low, high]: number[]) => high - low;
+  const plain = range(fixes.map(([x]) => x));
+  const pacific = shapes.geographic ? range(fixes.map(([x]) => near(x, 180))) : plain;
+  const [west, east] = width(pacific) < width(plain) - 1 ? pacific : plain;
+  const [south, north] = range(fixes.map(([, y]) => y));
+  return [west, south, east, north];
+}
+
+export function fit(geographic: boolean, [west, south, east, north]: number[], size: Size): Camera {
+  const [width, height] = [size.width, size.height].map((pixels) => Math.max(pixels - 2 * MARGIN, 1));
+  if (geographic) {
+    const corners: [[number, number], [number, number]] = [
+      [west, south],
+      [east, north],
+    ];
+    return cameraOf(new WebMercatorViewport({ width, height }).fitBounds(corners, { maxZoom: 19 }));
+  }
+  const scale = Math.min(width / (east - west), height / (north - south));
+  return [(west + east) / 2, (south + north) / 2, Number.isFinite(scale) ? Math.log2(scale) : 0];
+}
+
+/** A round distance and its length on the screen. */
+export function scaleBar(geographic: boolean, [, y, zoom]: Camera): { label: string; pixels: number } {
+  const perPixel = (geographic ? (EQUATOR_METRES * Math.cos((y * Math.PI) / 180)) / 512 : 1) / 2 ** zoom;
+  const power = 10 ** Math.floor(Math.log10(100 * perPixel));
+  const length = Number(([5, 2, 1].find((step) => step * power <= 100 * perPixel)! * power).toPrecision(1));
+  const label = !geographic ? `${length} units` : length >= 1000 ? `${length / 1000} km` : `${length} m`;
+  return { label, pixels: length / perPixel };
+}

@@ -1,0 +1,167 @@
+/** Three guided steps from a file to clusters: load, model, cluster. */
+import type { ComponentChildren } from "preact";
+import { setParameter, useParameter } from "../../address";
+import { useAction, useApi } from "../../api/hooks";
+import { type Dataset, isUnfinished, post, type Run, withQuery } from "../../api/requests";
+import { SLATE } from "../../colours";
+import { counted } from "../../format";
+import { useShapes } from "../../map/shapes";
+import { TrajectoryMap } from "../../map/TrajectoryMap";
+import { Awaiting, Problem } from "../../parts/states";
+import { type Field, Fields, type Values } from "./Fields";
+import { LoadStep } from "./LoadStep";
+import { Trials } from "./Trials";
+
+const METHOD = "ib";
+const STAGES = ["Load", "Model", "Cluster"];
+const plain = () => SLATE;
+
+function Stage({
+  title,
+  summary,
+  children,
+}: {
+  title: string;
+  summary?: string;
+  children: ComponentChildren;
+}) {
+  const [stage, setStage] = useParameter("stage");
+  const [open, index] = [(stage ?? "Load") === title, STAGES.indexOf(title)];
+  return (
+    <section class="panel stage" aria-label={title}>
+      <h2>
+        <button class="link" aria-expanded={open} onClick={() => setStage(title)}>
+          <span class="badge">{index + 1}</span> {title} <span class="quiet">{summary}</span>
+        </button>
+      </h2>
+      <div hidden={!open}>
+        {children}
+        {STAGES[index + 1] && summary && (
+          <button class="primary" onClick={() => setStage(STAGES[index + 1])}>
+            Next: {STAGES[index + 1].toLowerCase()}
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}
+
+/** The parameters that differ from their defaults, kept in the address as `p=bins:16,32;attribute:angle`. */
+function useValues(): [Values, (name: string, values: string[]) => void] {
+  const [text, set] = useParameter("p");
+  const pairs = (text?.split(";") ?? []).map((pair) => pair.split(":"));
+  const values: Values = Object.fromEntries(pairs.map(([name, listed = ""]) => [name, listed.split(",")]));
+  const change = (name: string, to: string[]) => {
+    const given = Object.entries({ ...values, [name]: to }).filter(([, listed]) => listed.length);
+    set(given.map((pair) => pair.join(":")).join(";"));
+  };
+  return [values, change];
+}
+
+export function Dashboard() {
+  const [chosen, setChosen] = useParameter("dataset");
+  const [values, change] = useValues();
+  const datasets = useApi<Dataset[]>("/datasets");
+  const methods = useApi<Record<string, { properties: Record<string, Field> }>>("/methods");
+  const newest = datasets.value?.toSorted((a, b) => b.id - a.id)[0];
+  const dataset = chosen ? datasets.value?.find(({ name }) => name === chosen) : newest;
+  const shapes = useShapes(dataset?.name, dataset?.version);
+  const runs = useApi<Run[]>(dataset ? withQuery("/runs", { dataset: dataset.name }) : null, {
+    pollWhile: (all) => all.some(isUnfinished),
+  });
+  const { act, busy, error } = useAction();
+  if (!datasets.value || !methods.value) return <Awaiting for={[datasets, methods]} />;
+
+  const fields = Object.entries(methods.value[METHOD].properties);
+  const [modelling, cutting] = [undefined, "cluster"].map((stage) =>
+    fields.filter(([, field]) => field.stage === stage),
+  );
+  const typed = Object.entries(values).map(
+    ([name, all]) => [name, all.map((one) => one.trim()).filter(Boolean)] as const,
+  );
+  const parameters = Object.fromEntries(typed.filter(([, all]) => all.length));
+  const trials = Object.values(parameters).reduce((count, all) => count * all.length, 1);
+  const queue = () =>
+    act(() => post("/runs", { method: METHOD, dataset: dataset?.name, parameters }).then(runs.reload));
+  function choose(name: string) {
+    setChosen(name);
+    setParameter("view", null);
+    datasets.reload();
+  }
+
+  return (
+    <div class="dashboard">
+      <div class="stages">
+        <Stage
+          title="Load"
+          summary={
+            dataset && `${dataset.name}, ${counted(dataset.trajectories, "trajectory", "trajectories")}`
+          }
+        >
+          <p>
+            A <b>trajectory</b> is the fixes of one trip, in order. Choose a dataset of them, or load a new
+            one from a file.
+          </p>
+          {!!datasets.value.length && (
+            <select
+              aria-label="Dataset"
+              value={dataset?.name ?? ""}
+              onChange={(event) => choose(event.currentTarget.value)}
+            >
+              {datasets.value.map(({ name }) => (
+                <option value={name}>{name}</option>
+              ))}
+            </select>
+          )}
+          <LoadStep dataset={dataset} onLoaded={choose} />
+        </Stage>
+        <Stage
+          title="Model"
+          summary={modelling
+            .map(([name, field]) => (parameters[name] ?? [field.default]).join("/"))
+            .join(", ")}
+        >
+          <p>
+            Each trajectory becomes a <b>density</b>: how likely it is to be in each bin of a grid. To try
+            several values in a <b>sweep</b>, tick more than one or list them with commas.
+          </p>
+          <Fields fields={modelling} values={values} onChange={change} />
+        </Stage>
+        <Stage title="Cluster">
+          <p>
+            The two clusters whose merge <b>loses the least information</b> are joined, again and again. Every
+            step is kept, so you can change the <b>cut</b> later. Left alone, it falls where the losses jump
+            most.
+          </p>
+          <Fields fields={cutting} values={values} onChange={change} />
+          <button class="primary" disabled={!dataset || busy} onClick={queue}>
+            Queue {counted(trials, "trial")}
+          </button>
+          <Problem error={error ?? (dataset ? null : "Load a dataset first.")} />
+        </Stage>
+      </div>
+      {!dataset ? (
+        <p class="panel awaiting">
+          <span>
+            {chosen ? (
+              `There is no dataset named ${chosen}.`
+            ) : (
+              <>
+                Your trajectories appear here. To look round first, run <code>wayfold demo</code>.
+              </>
+            )}
+          </span>
+        </p>
+      ) : (
+        <div class="overview">
+          {shapes.value && shapes.fresh ? (
+            <TrajectoryMap shapes={shapes.value} paint={plain} />
+          ) : (
+            <Awaiting for={[shapes]} class="map" />
+          )}
+          <Trials dataset={dataset.name} runs={runs} />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+/** A form for a method's parameters, made from their JSON schema. Several values make a sweep. */
+import { toggled } from "../../address";
+
+export interface Field {
+  title: string;
+  description: string;
+  default: unknown;
+  enum?: string[];
+  stage?: string;
+}
+
+export type Values = Record<string, string[]>;
+
+interface Props {
+  fields: [string, Field][];
+  values: Values;
+  onChange: (name: string, values: string[]) => void;
+}
+
+export function Fields({ fields, values, onChange }: Props) {
+  return (
+    <div class="parameters">
+      {fields.map(([name, field]) => {
+        const chosen = values[name] ?? [String(field.default)];
+        return (
+          <div role="group" aria-label={field.title}>
+            <b>{field.title}</b>
+            {field.enum ? (
+              <div class="row">
+                {field.enum.map((option) => (
+                  <label>
+                    <input
+                      type="checkbox"
+                      checked={chosen.includes(option)}
+                      onChange={() => onChange(name, toggled(chosen, option))}
+                    />
+                    {option}
+                  </label>
+                ))}
+              </div>
+            ) : (
+              <input
+                aria-label={field.title}
+                placeholder={String(field.default ?? "automatic")}
+                value={values[name]?.join(",") ?? ""}
+                onInput={({ currentTarget: { value } }) => onChange(name, value ? value.split(",") : [])}
+              />
+            )}
+            <small class="quiet">{field.description}</small>
+          </div>
+        );
+      })}
+    </div>
+  );
+}

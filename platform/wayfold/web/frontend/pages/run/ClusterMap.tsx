@@ -1,0 +1,76 @@
+/** The workbench's map: the clusters of the cut or, at a step, the two nodes that merge. */
+import { useCallback, useMemo } from "preact/hooks";
+import { setParameter, useList } from "../../address";
+import type { Schemas } from "../../api/requests";
+import { BLUE, clusterColour, GREY, RED } from "../../colours";
+import { whole } from "../../format";
+import { type History, holders, mergedAt, sizeOf } from "../../history";
+import { fixAt, type Shapes } from "../../map/shapes";
+import { type Tag, TrajectoryMap } from "../../map/TrajectoryMap";
+import { Swatch } from "../../parts/runs";
+import { useVisibility } from "./ClusterList";
+import { useStep } from "./StepBar";
+
+interface Props {
+  shapes: Shapes;
+  history: History;
+  colouring?: Schemas["Colouring"];
+  cut?: Schemas["Cut"];
+  member?: Schemas["Member"];
+}
+
+const MOST_TAGS = 40;
+const pick = (name: string | null) => setParameter("trajectory", name);
+
+export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
+  const [step] = useStep();
+  const [pair] = useList("pair");
+  const visibility = useVisibility();
+  const atStep = step !== null && Number.isInteger(step) && step >= 1 && step < history.leaves;
+  const nodes = !atStep ? [] : pair.length === 2 ? pair.map(Number) : mergedAt(history, step);
+
+  const paint = useCallback(
+    (row: number) => {
+      if (!colouring) return GREY;
+      const cluster = colouring.clusters[row];
+      return !visibility.shows(cluster) ? null : atStep ? GREY : clusterColour(colouring.colours[cluster]);
+    },
+    [colouring, visibility.key, atStep],
+  );
+  const stress = useMemo(() => {
+    if (!atStep) return undefined;
+    const sides = holders(history, nodes);
+    return (row: number) => [RED, BLUE][sides[shapes.leaves[row]]] ?? null;
+  }, [history, nodes.join()]);
+
+  // A cluster's number stands near the end of its most typical member, which also shows its direction.
+  const tags = useMemo(() => {
+    if (atStep || !cut || cut.count !== colouring?.colours.length) return [];
+    const listed = cut.clusters.filter(
+      ({ cluster, typical }) => typical !== null && visibility.shows(cluster),
+    );
+    return listed.slice(0, MOST_TAGS).map(({ cluster, typical }): Tag => {
+      const piece = shapes.owners.lastIndexOf(shapes.names.indexOf(typical!));
+      const [first, last] = [shapes.offsets[piece], shapes.offsets[piece + 1] - 1];
+      const at = fixAt(shapes, Math.round(last - (last - first) * 0.08 * (cluster % 4)));
+      return { at, text: String(cluster), colour: clusterColour(colouring.colours[cluster]) };
+    });
+  }, [cut, colouring, visibility.key, atStep]);
+
+  return (
+    <TrajectoryMap
+      shapes={shapes}
+      paint={paint}
+      stress={stress}
+      tags={tags}
+      trace={member?.pieces}
+      onPick={pick}
+    >
+      {nodes.map((node, side) => (
+        <span>
+          <Swatch colour={[RED, BLUE][side]} /> node {node} ({whole(sizeOf(history, node) ?? 0)})
+        </span>
+      ))}
+    </TrajectoryMap>
+  );
+}

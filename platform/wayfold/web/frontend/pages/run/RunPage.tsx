@@ -1,0 +1,60 @@
+/** One run: its progress while it runs, then the workbench. */
+import { useAction, useApi } from "../../api/hooks";
+import { isUnfinished, path, post, type Run, withQuery } from "../../api/requests";
+import { derivation } from "../../format";
+import { RunLink, Scores } from "../../parts/runs";
+import { Awaiting, Problem, State } from "../../parts/states";
+import { Provenance } from "./Provenance";
+import { Underway } from "./Underway";
+import { Workbench } from "./Workbench";
+
+export function RunPage({ name }: { name: string }) {
+  const loaded = useApi<Run>(path`/runs/${name}`, { pollWhile: isUnfinished });
+  const { act, busy, error } = useAction();
+  const run = loaded.value;
+  if (!run) return <Awaiting for={[loaded]} />;
+  const cancel = () => act(() => post(path`/runs/${name}/cancel`).then(loaded.reload));
+  const remove = () =>
+    act(() => post("/delete", { names: [name] }).then(() => location.assign("/runs?deleted=1")));
+  return (
+    <>
+      <header class="run-heading">
+        <div>
+          <h1>
+            {run.name} <State work={run} />
+          </h1>
+          <p class="quiet">
+            {run.kind}{" "}
+            {run.parent && (
+              <>
+                of <RunLink name={run.parent} />
+              </>
+            )}{" "}
+            on <a href={withQuery("/runs", { dataset: run.dataset })}>{run.dataset}</a> · {derivation(run)}
+          </p>
+        </div>
+        {run.state === "done" && <Scores run={run} />}
+        <div class="actions">
+          {run.parent && run.state === "done" && (
+            <a class="button" href={`/compare?runs=${run.parent},${run.name}`}>
+              Compare with parent
+            </a>
+          )}
+          {isUnfinished(run) ? (
+            <button disabled={busy} onClick={cancel}>
+              Cancel
+            </button>
+          ) : (
+            <button disabled={busy} onClick={remove}>
+              Delete
+            </button>
+          )}
+        </div>
+      </header>
+      <Problem error={error ?? run.error} />
+      {run.state === "done" && <Workbench run={run} />}
+      {isUnfinished(run) && <Underway run={run} />}
+      <Provenance run={run} key={run.state} />
+    </>
+  );
+}

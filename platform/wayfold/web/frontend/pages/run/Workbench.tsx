@@ -1,0 +1,61 @@
+/** A finished run: its clusters on the map, its history, and backtracking. The views share their state by the address. */
+import { useMemo } from "preact/hooks";
+import { useNumber, useParameter } from "../../address";
+import { useApi } from "../../api/hooks";
+import { getPacked, path, type Run, type Schemas, withQuery } from "../../api/requests";
+import type { History } from "../../history";
+import { useShapes } from "../../map/shapes";
+import { Awaiting } from "../../parts/states";
+import { LossPlot } from "../../plots/LossPlot";
+import { Candidates } from "./Candidates";
+import { ClusterList } from "./ClusterList";
+import { ClusterMap } from "./ClusterMap";
+import { CutPanel } from "./CutPanel";
+import { Preview } from "./Preview";
+import { StepBar, useStep } from "./StepBar";
+import { TrajectoryPanel } from "./TrajectoryPanel";
+
+export function Workbench({ run }: { run: Run }) {
+  const base = path`/runs/${run.name}`;
+  const [count] = useNumber("clusters");
+  const [picked] = useParameter("trajectory");
+  const [preview] = useParameter("preview");
+  const [step, setStep] = useStep();
+  const shapes = useShapes(run.dataset, run.dataset_version);
+  const history = useApi<History>(`${base}/history`, { read: getPacked });
+  const colouring = useApi<Schemas["Colouring"]>(withQuery(`${base}/colouring`, { count }));
+  const cut = useApi<Schemas["Cut"]>(withQuery(`${base}/clusters`, { count }));
+  const member = useApi<Schemas["Member"]>(picked && withQuery(`${base}/trajectory`, { id: picked }));
+  const steps = useMemo(() => Int32Array.from({ length: run.trajectories - 1 }, (_, i) => i + 1), [run]);
+  if (!shapes.value || !history.value) return <Awaiting for={[shapes, history]} class="workbench" />;
+
+  const shown = count ?? run.metrics.clusters;
+  const colours = colouring.value?.colours;
+  return (
+    <div class="workbench">
+      <ClusterList cut={cut} colours={colours} />
+      <ClusterMap
+        shapes={shapes.value}
+        history={history.value}
+        colouring={colouring.value}
+        cut={cut.value}
+        member={member.value}
+      />
+      <StepBar last={steps.length} cutAfter={run.trajectories - shown} />
+      <LossPlot
+        steps={steps}
+        losses={history.value.losses}
+        lastStep={steps.length}
+        step={step}
+        cutAfter={run.trajectories - shown}
+        onStep={setStep}
+      />
+      <CutPanel run={run} history={history.value} cut={cut.value} colours={colours} />
+      <aside>
+        <TrajectoryPanel run={run} member={member} />
+        <Candidates run={run} />
+      </aside>
+      {preview && <Preview parent={run} name={preview} />}
+    </div>
+  );
+}
