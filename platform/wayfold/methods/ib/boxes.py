@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfold.arrays import Floats32, Ints, Ints32
-from wayfold.methods.ib.lanes import aligned, inlined, least, load, where
+from wayfold.methods.ib.lanes import aligned, at_most, inlined, lean, least, load, lowest_bit, where, zeros
 from wayfold.methods.ib.nodes import NOBODY, Nodes
-from wayfold.methods.ib.pace import Pace
 
 FAN = 16
 BOX_AXES = 32  # boxes span only the leading axes
@@ -34,30 +33,51 @@ class Boxes(NamedTuple):
     planted: int  # how many nodes they held at first
 
 
-def _arrange(points: Floats32, pace: Pace) -> Ints:
-    """An order in which every aligned run of FAN, FAN**2, ... points is a cell of a k-d tree."""
-    order = np.arange(len(points))
-    pending = [order]
-    while pending:
-        cell = pending.pop()
-        if len(cell) > FAN:
-            unit = FAN
-            while unit * FAN < len(cell):
-                unit *= FAN
-            half = (-(-len(cell) // unit) // 2) * unit
-            some = points[cell[:: 1 + len(cell) // 256]]
-            some -= np.add.reduce(some) / len(some)
-            axis = np.add.reduce(some * some).argmax()
-            cell[:] = cell[points[cell, axis].argpartition(half)]
-            pending += [cell[:half], cell[half:]]
-            pace.report()
-    return order
+@inlined
+def _widest_axis(points: Floats32, order: Ints, start: int, stop: int) -> int:
+    """The axis, among the first vector's, with the most variance in a sample of a cell."""
+    sums = squares = zeros(points)
+    origin, count = load(points, order[start] * points.shape[1] // FAN), 0
+    for i in range(start, stop, 1 + (stop - start) // 256):
+        point = load(points, order[i] * points.shape[1] // FAN) - origin
+        sums, squares, count = sums + point, squares + point * point, count + 1
+    narrowness = sums * sums / count - squares
+    return lowest_bit(at_most(narrowness, least(narrowness)))
 
 
-def plant(nodes: Nodes, sketches: Floats32, pace: Pace) -> Boxes:
+@inlined
+def _partition(points: Floats32, axis: int, order: Ints, low: int, high: int, middle: int) -> None:
+    """Hoare's selection: reorder places `low` to `high` so that those before `middle` are the least."""
+    while low < high:
+        pivot, i, j = points[order[middle], axis], low, high
+        while i <= j:
+            while points[order[i], axis] < pivot:
+                i += 1
+            while points[order[j], axis] > pivot:
+                j -= 1
+            if i <= j:
+                order[i], order[j] = order[j], order[i]
+                i, j = i + 1, j - 1
+        low, high = i if j < middle else low, j if middle < i else high
+
+
+@lean
+def _arrange(points: Floats32, order: Ints) -> None:
+    """Reorder rows of `points` so that each aligned run of FAN, 2 FAN, 4 FAN, ... is a cell of a k-d tree."""
+    half = FAN
+    while 2 * half < len(order):
+        half *= 2
+    while half >= FAN:
+        for start in range(0, len(order) - half, 2 * half):
+            stop = min(start + 2 * half, len(order))
+            _partition(points, _widest_axis(points, order, start, stop), order, start, stop - 1, start + half)
+        half //= 2
+
+
+def plant(nodes: Nodes, sketches: Floats32) -> Boxes:
     """A tight tree over the live nodes."""
     live = np.flatnonzero(nodes.alive)
-    live = live[_arrange(sketches[live, :BOX_AXES], pace)]
+    _arrange(sketches, live)
     entry = np.zeros(len(nodes.alive), np.int64)
     entry[live] = np.arange(len(live))
 

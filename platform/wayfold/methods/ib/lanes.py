@@ -2,7 +2,7 @@
 
 LLVM maps them to whatever registers the processor has. Unlike a loop left to the vectoriser, they are
 always vectorised and need no `fastmath`, so a sum is added up in the same order wherever it is inlined.
-In a kernel, `+ - * / < <=` work lane by lane, and a scalar operand is copied to every lane. The body of
+In a kernel, `+ - * / <` work lane by lane, and a scalar operand is copied to every lane. The body of
 each function says in NumPy what it computes; the code registered above it is what a kernel runs.
 """
 
@@ -93,16 +93,13 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     return builder.call(get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}"), values)
 
 
-def _compare(sign: str) -> Callable[..., Any]:
-    def emit(builder: Any, a: Any, b: Any) -> Any:
-        whole = isinstance(a.type.element, ir.IntType)
-        return builder.icmp_signed(sign, a, b) if whole else builder.fcmp_ordered(sign, a, b)
-
-    return emit
+def _less(builder: Any, a: Any, b: Any) -> Any:
+    whole = isinstance(a.type.element, ir.IntType)
+    return builder.icmp_signed("<", a, b) if whole else builder.fcmp_ordered("<", a, b)
 
 
 def _lesser(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(_compare("<")(builder, a, b), a, b)
+    return builder.select(_less(builder, a, b), a, b)
 
 
 def _fold(combine: Callable[..., Any]) -> Callable[..., Any]:
@@ -116,9 +113,9 @@ def _fold(combine: Callable[..., Any]) -> Callable[..., Any]:
     return emit
 
 
-def _first_lane(builder: Any, a: Any, b: Any) -> Any:
-    bits = builder.bitcast(builder.fcmp_ordered("==", a, b), ir.IntType(a.type.count))
-    return builder.cttz(builder.zext(bits, ir.IntType(64)), ir.IntType(1)(0))
+def _at_most(builder: Any, a: Any, b: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered("<=", a, b), ir.IntType(a.type.count))
+    return builder.zext(bits, ir.IntType(64))
 
 
 def _split(builder: Any, x: Any) -> tuple[Any, Any]:
@@ -133,8 +130,7 @@ _lanewise(ir.IRBuilder.fadd)(operator.add)
 _lanewise(ir.IRBuilder.fsub)(operator.sub)
 _lanewise(ir.IRBuilder.fmul)(operator.mul)
 _lanewise(ir.IRBuilder.fdiv)(operator.truediv)
-_lanewise(_compare("<"), lambda v: _Vector(types.boolean, v.count))(operator.lt)
-_lanewise(_compare("<="), lambda v: _Vector(types.boolean, v.count))(operator.le)
+_lanewise(_less, lambda v: _Vector(types.boolean, v.count))(operator.lt)
 
 
 @_lanewise(lambda builder, a, b, c: _call(builder, "fmuladd", a.type, a, b, c))
@@ -172,10 +168,10 @@ def least(a: Lanes) -> float:
     return float(a.min())
 
 
-@_lanewise(_first_lane, lambda _: types.int64)
-def find(a: Lanes, value: float) -> int:
-    """The first lane that holds `value`, which one must."""
-    return int(np.argmax(a == value))
+@_lanewise(_at_most, lambda _: types.int64)
+def at_most(a: Lanes, limit: float) -> int:
+    """The lanes that are at most `limit`, as the bits of a number."""
+    return sum(1 << lane for lane in np.flatnonzero(a <= limit).tolist())
 
 
 @_lanewise(lambda builder, x: _split(builder, x)[0])
@@ -188,6 +184,11 @@ def exponent(x: Lanes) -> Lanes:
 def mantissa(x: Lanes) -> Lanes:
     """x / 2**exponent(x)."""
     return (x.view(np.int64) - (exponent(x).astype(np.int64) << 52)).view(np.float64)
+
+
+def lowest_bit(bits: int) -> int:
+    """The first lane in a result of `at_most` that is not 0."""
+    return (bits & -bits).bit_length() - 1
 
 
 def zeros(like: NDArray[Any]) -> Lanes:
@@ -218,6 +219,8 @@ def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return context.get_dummy_value()
 
 
+type_callable(lowest_bit)(lambda _: lambda bits: bits)
+lower_builtin(lowest_bit, types.Integer)(lambda _, builder, __, bits: builder.cttz(*bits, ir.IntType(1)(0)))
 type_callable(zeros)(lambda _: lambda like: _Vector(like.dtype))
 type_callable(load)(lambda _: lambda array, index: _Vector(array.dtype))
 type_callable(store)(lambda _: lambda array, index, value: types.none)

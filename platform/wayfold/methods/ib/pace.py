@@ -13,6 +13,7 @@ from wayfold.kernels import thread_count
 Progress: TypeAlias = Callable[[int, Floats], object]
 
 REPORT_SECONDS = 0.1
+_NOT_WORTH_SHARING = 64  # so few items are done before another thread has woken
 
 
 @dataclass
@@ -33,7 +34,10 @@ class Pace:
 
     def share(self, work: Callable[[int, int], object], count: int, most: int) -> None:
         """Call `work(start, stop)` on ranges of at most `most` that cover `count` items."""
-        size = min(most, max(count // (2 * self.threads), 64))
+        if count <= min(most, _NOT_WORTH_SHARING):
+            work(0, count)
+            return
+        size = min(most, -(-count // self.threads))
         futures = [self.pool.submit(work, at, min(at + size, count)) for at in range(0, count, size)]
         while wait(futures, REPORT_SECONDS / 2).not_done:
             self.report()

@@ -25,10 +25,10 @@ from wayfold.methods.ib.partners import UNSEARCHED, Partners, no_partners, prece
 from wayfold.methods.ib.search import EFFORT, EFFORT_PER_CALL, Desk, blank_desk, search, search_some
 from wayfold.methods.ib.sketches import Sketches, sketch, sketch_live
 
-_ROUND = 0.15  # the share of the lists that start below the horizon
+_ROUND = 0.25  # the share of the lists that start below the horizon
 _REACH = 1.75  # how far refills look, as a multiple of the horizon
-_REPLANT = 0.7  # the share of a tree's nodes that are left when it is planted again
-_FEW = 200  # so few live nodes need neither rounds nor a new tree
+_REPLANT = 0.6  # the share of a tree's nodes that are left when it is planted again
+_FEW = 300  # so few live nodes need neither rounds nor a new tree
 
 
 class Pairs(NamedTuple):
@@ -51,12 +51,17 @@ def drive(nodes: Nodes, advance: Callable[[Pairs], object], pace: Pace) -> None:
         return
     sketches = sketch_live(nodes, pace)
     mark_alone(nodes, blank_spread(nodes).values)
-    boxes, partners = plant(nodes, sketches.points, pace), no_partners(size)
+    boxes, partners = plant(nodes, sketches.points), no_partners(size)
     pairs = Pairs(
         nodes, sketches, boxes, partners, np.tile(np.arange(size), 2), blank_desk(nodes, boxes), 0.0
     )
     partners.loss[nodes.alive, 0] = UNSEARCHED
-    _refill(pairs, members(boxes), np.inf, pace)
+    live = members(boxes)
+    # The first searches look about as far as a typical node must. Outliers can wait for their round.
+    sample = live[:: 1 + len(live) // 32].copy()
+    _refill(pairs, sample, np.inf, pace)
+    reach = float(np.median(partners.loss[sample, 0])) * _REACH
+    _refill(pairs, live[partners.length[live] == 0], reach, pace)
     made_before = 0
     while nodes.made[0] < size:
         if partners.loss[pairs.winners[1], 0] >= pairs.horizon:
@@ -71,7 +76,7 @@ def _next_round(pairs: Pairs, stalled: bool, pace: Pace) -> Pairs:
     """After a round without a merge, refills look all the way, to cross a gap in the losses at once."""
     live = members(pairs.boxes)
     if _FEW <= len(live) < _REPLANT * pairs.boxes.planted:
-        pairs = pairs._replace(boxes=plant(pairs.nodes, pairs.sketches.points, pace))
+        pairs = pairs._replace(boxes=plant(pairs.nodes, pairs.sketches.points))
         live = members(pairs.boxes)
     heads = pairs.partners.loss[live, 0]
     # Nodes made in the last round wait at its horizon, whatever their losses.
@@ -92,7 +97,7 @@ def _refill(pairs: Pairs, chosen: Ints, reach: float, pace: Pace) -> None:
         while start < stop and not pace.stopped:
             start += search_some(nodes, sketches, boxes, partners, chosen[start:stop], reach, desk)
 
-    pace.share(work, len(chosen), 1024)
+    pace.share(work, len(chosen), 512)
     _play_all(partners, winners)
 
 

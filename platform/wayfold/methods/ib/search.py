@@ -1,8 +1,8 @@
 """Finds a node's best partners among the older live nodes.
 
-Boxes and nodes are opened in order of their lower bound, and the search ends when the least bound passes
-the worst loss on the list. Whatever was left unopened loses more, so the list is the one that trying every
-node would give. Partners are ordered by loss and then by number.
+Nodes are opened in order of their lower bound, and a box no later than its bound comes up. The search ends
+when the least bound passes the worst loss on the list. Whatever was left unopened loses more, so the list
+is the one that trying every node would give.
 """
 
 from typing import NamedTuple
@@ -15,11 +15,12 @@ from wayfold.methods.ib.disjoint import search_alone
 from wayfold.methods.ib.lanes import (
     Lanes,
     aligned,
-    find,
+    at_most,
     inlined,
     lean,
     least,
     load,
+    lowest_bit,
     maximum,
     multiply_add,
     store,
@@ -35,7 +36,7 @@ from wayfold.methods.ib.sketches import PANEL, Sketches, loss_per_distance, lowe
 EFFORT, EXACT_LOSSES = range(2)
 EFFORT_PER_CALL = 4_000_000  # before a kernel returns to Python
 _LARGEST_LOSS = 1.0  # above ln 2, which no loss exceeds
-_STAGE = 16  # axes added up before asking whether a whole group is already too far
+_STAGE = 32  # axes added up before asking whether a whole group is already too far
 
 
 class Desk(NamedTuple):
@@ -84,36 +85,54 @@ def _replace_top(desk: Desk, size: int, key: float, group: int) -> None:
 
 
 @inlined
-def _group_bounds(
-    boxes: Boxes, group: int, points: Floats32, node: int, weight: float, limit: float
-) -> Lanes:
-    """Lower bounds on the loss between `node` and each entry; infinite where nothing is older."""
+def _to_nodes(boxes: Boxes, first: int, points: Floats32, node: int, axis: int) -> Lanes:
+    """Squared distances along four axes, to the nodes of the group whose vectors start at `first`."""
+    at = np.uint64(node * points.shape[1] + axis)
+    a = load(boxes.points, first + axis) - points.flat[at]
+    b = load(boxes.points, first + axis + 1) - points.flat[at + np.uint64(1)]
+    c = load(boxes.points, first + axis + 2) - points.flat[at + np.uint64(2)]
+    d = load(boxes.points, first + axis + 3) - points.flat[at + np.uint64(3)]
+    return multiply_add(a, a, multiply_add(b, b, multiply_add(c, c, d * d)))
+
+
+@inlined
+def _measure(
+    boxes: Boxes, group: int, points: Floats32, node: int, weight: float, limit: float, desk: Desk, size: int
+) -> int:
+    """Bound the loss between `node` and a group's older entries, and return the new size of the heap.
+
+    The group goes on the heap if any entry is within the limit.
+    """
+    desk.work[EFFORT] += 4
     rate = loss_per_distance(load(boxes.lightest, group), weight)
-    even, odd = where(load(boxes.oldest, group) < node, zeros(points), np.inf), zeros(points)
+    squared = where(load(boxes.oldest, group) < node, zeros(points), np.inf)
     if group < boxes.lowest:
         width = points.shape[1]
-        for stage in range(0, width, _STAGE):
-            for axis in range(stage, stage + _STAGE, 2):
-                a = load(boxes.points, group * width + axis) - points[node, np.uint64(axis)]
-                b = load(boxes.points, group * width + axis + 1) - points[node, np.uint64(axis + 1)]
-                even, odd = multiply_add(a, a, even), multiply_add(b, b, odd)
-            if least((even + odd) * rate) > limit:
+        for stage in range(width // _STAGE):
+            for axis in range(0, _STAGE, 4):
+                squared = squared + _to_nodes(boxes, group * width, points, node, stage * _STAGE + axis)
+            if not at_most(squared * rate, limit):
                 break
     else:
         at = (group - boxes.lowest) * BOX_AXES * 2
         for axis in range(BOX_AXES):
-            under = load(boxes.sides, at + 2 * axis) - points[node, axis]
-            over = points[node, axis] - load(boxes.sides, at + 2 * axis + 1)
+            under = load(boxes.sides, at + 2 * axis) - points[np.uint64(node), axis]
+            over = points[np.uint64(node), axis] - load(boxes.sides, at + 2 * axis + 1)
             gap = maximum(maximum(under, over), 0.0)
-            even, odd = odd, multiply_add(gap, gap, even)
-    return lower_bound(even + odd, rate, load(boxes.heaviest, group) + weight)
+            squared = squared + gap * gap
+    bounds = lower_bound(squared, rate, load(boxes.heaviest, group) + weight)
+    if not at_most(bounds, limit):
+        return size
+    store(desk.bounds, group, bounds)
+    _push(desk, size, least(bounds), group)
+    return size + 1
 
 
 @inlined
 def _pop(desk: Desk, size: int, limit: float) -> tuple[int, int]:
     """Open the entry with the least bound. Return it, and the new size of the heap."""
     group = desk.groups[0]
-    entry = group * FAN + find(load(desk.bounds, group), desk.keys[0])
+    entry = group * FAN + lowest_bit(at_most(load(desk.bounds, group), desk.keys[0]))
     desk.bounds[entry] = np.inf
     following = least(load(desk.bounds, group))
     if following > limit:
@@ -134,24 +153,26 @@ def search(
         return
     done_loss, done_other = restart(partners, node, reach)
     spread_out(nodes, node, desk.spread)
-    limit, size, group = min(reach, _LARGEST_LOSS), 0, len(boxes.above) - 1
-    while True:
-        if group >= 0:
-            bounds = _group_bounds(boxes, group, sketches.points, node, nodes.weight[node], limit)
-            desk.work[EFFORT] += 8
-            if least(bounds) <= limit:
-                store(desk.bounds, group, bounds)
-                _push(desk, size, least(bounds), group)
-                size += 1
-        bound = desk.keys[0]
-        if size == 0 or bound > limit:
-            break
+    limit, size, weight = min(reach, _LARGEST_LOSS), 0, nodes.weight[node]
+    size = _measure(boxes, len(boxes.above) - 1, sketches.points, node, weight, limit, desk, size)
+    while size > 0 and desk.keys[0] <= limit:
+        bound, top = desk.keys[0], desk.groups[0]
+        if top >= boxes.lowest and bound > 0 and limit < _LARGEST_LOSS:
+            # With a limit in hand, most boxes within it get opened, and it is quicker to open them together.
+            lanes = at_most(load(desk.bounds, top), limit)
+            size -= 1
+            _replace_top(desk, size, desk.keys[size], desk.groups[size])
+            while lanes:
+                group = boxes.below[top * FAN + lowest_bit(lanes)]
+                size = _measure(boxes, group, sketches.points, node, weight, limit, desk, size)
+                lanes &= lanes - 1
+            continue
         entry, size = _pop(desk, size, limit)
-        group, other = -1, int(boxes.oldest[entry])
+        other = int(boxes.oldest[entry])
         if not precedes(bound, other, partners.loss[node, PLACES - 1], partners.other[node, PLACES - 1]):
             continue
-        if entry >= boxes.lowest * FAN:
-            group = boxes.below[entry]
+        if top >= boxes.lowest:
+            size = _measure(boxes, boxes.below[entry], sketches.points, node, weight, limit, desk, size)
         elif nodes.kind[other] != nodes.kind[node]:
             loss = merge_loss(nodes, node, desk.spread, other)
             desk.work[EXACT_LOSSES] += 1

@@ -101,7 +101,7 @@ def _write_roots(nodes: Nodes, sample: Ints, roots: Floats32) -> None:
 
 def _width(count: int, bins: int, blocks: float) -> int:
     """Longer sketches save exact losses, which pays when rows are many and store many `blocks` each."""
-    wanted = min(math.sqrt(count * bins) / 80, count / 8, 1.25 * blocks, _SCRATCH_VALUES / 4 / bins, 256)
+    wanted = min(math.sqrt(count * bins) / 40, count / 8, 1.25 * blocks, _SCRATCH_VALUES / 4 / bins, 256)
     return PANEL * math.ceil(wanted / PANEL)
 
 
