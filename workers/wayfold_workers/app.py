@@ -7,16 +7,18 @@ from typing import Any
 
 from celery import signals
 
+from wayfold.datasets import jobs
 from wayfold.local.servers import configured
 from wayfold.queueing.attempt import Attempt, perform
 from wayfold.queueing.broker import Broker
 from wayfold.runs import perform as runs
 from wayfold.store.database import open_engine
+from wayfold.store.jobs import JOBS
 from wayfold.store.queue import Queue
 from wayfold.store.runs import RUNS
 from wayfold_workers import reconciler
 
-WORK: dict[Queue, Callable[[Attempt], None]] = {RUNS: runs.perform}
+WORK: dict[Queue, Callable[[Attempt], None]] = {RUNS: runs.perform, JOBS: jobs.perform}
 TIME_LIMIT = float(os.environ.get("WAYFOLD_TIME_LIMIT") or 6 * 3600)
 
 servers = configured()

@@ -1,29 +1,29 @@
 """Who each trajectory is: its id, its object, its label, and the columns that stay constant along it.
 
-A column is constant along a trajectory if its least and greatest values there are equal, so only those two
-are kept as the batches go by.
+For each trajectory and column, only the first value is kept, and whether another has been seen since.
 """
 
-from collections import Counter
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wayfold.arrays import Ints
+from wayfold.arrays import Bools, Ints
 from wayfold.datasets import attributes
+from wayfold.datasets.numbering import Keys
 from wayfold.datasets.units import counted
 from wayfold.errors import WayfoldError
-from wayfold.files.cells import as_text, trimmed
+from wayfold.files.cells import as_text
 
-KEY, NAME, OBJECT, LABEL, ORIGIN = " key", " name", " object", " label", " origin"
+OBJECT, LABEL = " object", " label"
 # A ship's reported name or draught changes now and then, and is still an attribute of most ships.
 MOSTLY = 0.9
 # A flag on a few fixes, such as a storm's landfall, says nothing of the whole trajectory.
 LEAST_FILLED = 0.25
-WAITING_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -35,87 +35,106 @@ class Described:
     notes: list[str]
 
 
+class _Firsts:
+    """One column's first value for each key. Values are compared by a hash, which is never 0."""
+
+    def __init__(self) -> None:
+        self.hashes: NDArray[np.uint64] = np.zeros(0, np.uint64)
+        self.differs: Bools = np.zeros(0, bool)
+        self.filled = 0
+        self._found = [pl.DataFrame(schema={"key": pl.UInt32, "text": pl.String})]
+
+    def reserve(self, count: int) -> None:
+        if count > len(self.hashes):
+            more = (0, 2 * count - len(self.hashes))
+            self.hashes, self.differs = np.pad(self.hashes, more), np.pad(self.differs, more)
+
+    def compare(self, keys: Keys, hashes: NDArray[Any], texts: pl.Series | None = None) -> None:
+        new = np.flatnonzero(self.hashes[keys] == 0)
+        if len(new):
+            new = new[np.unique(keys[new], return_index=True)[1]]
+            self.hashes[keys[new]] = hashes[new]
+            if texts is not None:
+                self._found.append(pl.DataFrame({"key": keys[new], "text": texts.gather(new)}))
+        self.differs[keys[self.hashes[keys] != hashes]] = True
+
+    def add(self, keys: Keys, opens: Bools, column: pl.Series, fixes: Ints | None) -> None:
+        """`opens` marks the rows whose key differs from that of the row before."""
+        self.filled += column.count() if fixes is None else int(fixes[column.is_not_null().to_numpy()].sum())
+        if column.dtype.is_nested() or not column.count():
+            return
+        changed = opens | column.ne_missing(column.shift()).to_numpy()
+        rows = np.flatnonzero(changed & column.is_not_null().to_numpy())
+        # Making text is the slow part, and two values settle most trajectories of a column that varies.
+        early = opens[rows] | np.roll(opens[rows], 1)
+        for chosen in (rows[early], rows[~early]):
+            chosen = chosen[~self.differs[keys[chosen]]]
+            texts = as_text(column.gather(chosen))
+            known, texts = texts.is_not_null().to_numpy(), texts.drop_nulls()
+            self.compare(keys[chosen[known]], texts.hash().to_numpy() | 1, texts)
+
+    def texts(self) -> pl.DataFrame:
+        return pl.concat(self._found)
+
+    def constant(self, keys: pl.Series) -> pl.Series:
+        """The value of each key, or null where it has none or several."""
+        found = keys.to_frame().join(self.texts(), on="key", how="left", maintain_order="left")
+        return found["text"].set(pl.Series(self.differs[keys.to_numpy()]), None)
+
+
 class Descriptions:
     def __init__(self) -> None:
-        self._ids = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
-        self._extremes: list[pl.DataFrame] = []
-        self._filled: Counter[str] = Counter()
+        self._files = _Firsts()  # With each key's id as its text.
+        self._columns: dict[str, _Firsts] = defaultdict(_Firsts)
 
-    def keys(self, ids: pl.Series) -> NDArray[np.uint32]:
-        """A number for each id, which stays the same from batch to batch."""
-        self._ids = ids.cast(self._ids.dtype)  # Polars forgets the numbers once no column uses them.
-        return self._ids.to_physical().fill_null(0).to_numpy()
-
-    def add(self, frame: pl.DataFrame) -> None:
-        """Take in rows that have KEY, NAME and ORIGIN, and any of OBJECT, LABEL and other columns."""
-        own = (KEY, NAME, ORIGIN)
-        frame = pl.DataFrame(
-            [trimmed(c) if c.dtype == pl.String and c.name not in own else _plain(c) for c in frame]
-        )
-        self._filled.update({column.name: column.count() for column in frame})
-        for extreme in _extremes(frame):
-            self._extremes.append(pl.DataFrame([c if c.name in own else as_text(c) for c in extreme]))
-        settled = sum(len(part) * part.width for part in self._extremes[:2])
-        if sum(len(part) * part.width for part in self._extremes[2:]) > max(settled, WAITING_CELLS):
-            self._extremes = _extremes(pl.concat(self._extremes, how="diagonal"))
+    def add(
+        self, keys: Keys, ids: pl.Series, files: Keys, columns: Mapping[str, pl.Series], fixes: Ints | None
+    ) -> None:
+        """Take in rows that hold one fix each, or as many as `fixes` says. `columns` may hold OBJECT and LABEL."""
+        opens = np.concatenate([[True], keys[1:] != keys[:-1]])
+        for firsts in (self._files, *(self._columns[name] for name in columns)):
+            firsts.reserve(int(keys.max()) + 1)
+        self._files.compare(keys, files + np.uint64(1), ids)
+        for name, column in columns.items():
+            self._columns[name].add(keys, opens, column, fixes)
 
     def conclude(self, sizes: Ints, known_to_vary: Collection[str], qualified_id: str) -> Described:
         """`sizes` gives the fixes of each key. `qualified_id` is the --id that would include the object."""
-        low, high = (part.sort(KEY) for part in _extremes(pl.concat(self._extremes, how="diagonal")))
-        differs = {name: (low[name] != high[name]).fill_null(False) for name in low.columns}
-        constant = {
-            name: low[name].set(differs[name], None) for name in low.columns if name not in (KEY, ORIGIN)
-        }
-        names, notes = constant.pop(NAME), []
-        blank = pl.repeat(None, len(low), dtype=pl.String, eager=True)
-        if OBJECT in low.columns and differs[OBJECT].any():
-            row = differs[OBJECT].arg_true()[0]
+        table = self._files.texts().sort("key").rename({"text": "name"})
+        objects, labels = (self._columns.pop(role, _Firsts()) for role in (OBJECT, LABEL))
+        for firsts in (objects, labels, *self._columns.values()):
+            firsts.reserve(len(sizes))
+        if objects.differs.any():
+            name = table.filter(objects.differs[table["key"].to_numpy()])["name"].min()
             raise WayfoldError(
-                f"The trajectory {names[row]!r} belongs to two objects, {low[OBJECT][row]!r} and "
-                f"{high[OBJECT][row]!r}. Give --id {qualified_id} to keep them apart, or --object none."
+                f"The trajectory {name!r} belongs to more than one object. "
+                f"Give --id {qualified_id} to keep them apart, or --object none."
             )
-        if LABEL in low.columns and (mixed := int(differs[LABEL].sum())):
-            notes.append(
-                f"The label changes along {counted(mixed, 'trajectory', 'trajectories')}, so they have none."
-            )
-        objects, labels = constant.pop(OBJECT, blank).fill_null(names), constant.pop(LABEL, blank)
-        points = sizes[low[KEY].to_numpy()]
-
-        def varies(name: str) -> bool:
-            having = points[low[name].is_not_null().to_numpy()]
-            sparse = self._filled[name] < LEAST_FILLED * having.sum()
-            return bool(sparse or differs[name].sum() > (1 - MOSTLY) * np.count_nonzero(having > 1))
-
-        varying = [name for name in constant if name in known_to_vary or varies(name)]
-        kept = [column for name, column in constant.items() if name not in varying and column.count()]
-        table = pl.DataFrame({"key": low[KEY], "name": names, "object": objects, "label": labels})
+        mixed = counted(int(labels.differs.sum()), "trajectory", "trajectories")
+        notes = (
+            [f"The label changes along {mixed}, which were left without one."] if labels.differs.any() else []
+        )
+        varying = {
+            *known_to_vary,
+            *(name for name, firsts in self._columns.items() if _varies(firsts, sizes)),
+        }
+        values = [
+            one.constant(table["key"]).alias(name)
+            for name, one in self._columns.items()
+            if name not in varying
+        ]
+        kept = [column for column in values if column.count()]
+        table = table.with_columns(
+            object=objects.constant(table["key"]).fill_null(table["name"]),
+            label=labels.constant(table["key"]),
+            attributes=attributes.to_json(pl.DataFrame(kept), len(table)),
+        )
         return Described(
-            table.with_columns(attributes=attributes.to_json(pl.DataFrame(kept), len(table))),
-            [column.name for column in kept],
-            sorted({*varying, *known_to_vary}),
-            int(differs[ORIGIN].sum()),
-            notes,
+            table, [column.name for column in kept], sorted(varying), int(self._files.differs.sum()), notes
         )
 
 
-def _plain(column: pl.Series) -> pl.Series:
-    """A column of a type that has a least and a greatest value."""
-    ordered = (
-        column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype in (pl.String, pl.Boolean)
-    )
-    return column if ordered else as_text(column)
-
-
-def _extremes(frame: pl.DataFrame) -> list[pl.DataFrame]:
-    # By position, since Polars takes some names, such as *, for patterns.
-    others = [place for place, name in enumerate(frame.columns) if name not in (KEY, NAME)]
-    neutral = frame.rename({frame.columns[place]: str(place) for place in others})
-    both = neutral.group_by(KEY).agg(
-        pl.col(NAME).first(),
-        *(pl.col(str(place)).min().alias(f"low {place}") for place in others),
-        *(pl.col(str(place)).max().alias(f"high {place}") for place in others),
-    )
-    return [
-        pl.DataFrame([both[KEY], both[NAME], *(both[f"{end} {i}"].alias(frame.columns[i]) for i in others)])
-        for end in ("low", "high")
-    ]
+def _varies(firsts: _Firsts, sizes: Ints) -> bool:
+    having = sizes[np.flatnonzero(firsts.hashes)]
+    sparse = firsts.filled < LEAST_FILLED * having.sum()
+    return bool(sparse or firsts.differs.sum() > (1 - MOSTLY) * np.count_nonzero(having > 1))

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO, cast
@@ -77,12 +77,12 @@ def export(
             raise WayfoldError(f"{format} cannot go to standard output. Give the path of a file.")
         streamed[format](batches(), cast("BinaryIO", target or sys.stdout.buffer))
     else:
-        with _whole(path, overwrite) as draft, ExitStack() as stack:
+        with _whole(path, overwrite) as draft:
             if format == "gpkg":
                 writers.write_geopackage(batches(), draft, name)
             else:
-                file = stack.enter_context(gzip.open(draft, "wb", 3) if _gzipped(path) else draft.open("wb"))
-                streamed[format](batches(), cast("BinaryIO", file))
+                with gzip.open(draft, "wb", 3) if _gzipped(path) else draft.open("wb") as file:
+                    streamed[format](batches(), cast("BinaryIO", file))
     points = int(table["points"].sum())
     return Exported(name=name, path=path and str(path), format=format, trajectories=len(table), points=points)
 

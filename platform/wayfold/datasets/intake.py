@@ -12,10 +12,11 @@ from wayfold.datasets import layout as layouts
 from wayfold.datasets import ledger as reasons
 from wayfold.datasets.calendar import Calendar, Cell
 from wayfold.datasets.coordinates import Coordinates
-from wayfold.datasets.descriptions import KEY, LABEL, NAME, OBJECT, ORIGIN, Descriptions
+from wayfold.datasets.descriptions import LABEL, OBJECT, Descriptions
 from wayfold.datasets.inputs import Inputs
 from wayfold.datasets.layout import MEASURE, Layout, Position
 from wayfold.datasets.ledger import Ledger
+from wayfold.datasets.numbering import Keys, Numbering
 from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.spill import Fixes, Spill, taken
 from wayfold.datasets.vocabulary import ATTRIBUTE_PREFIX
@@ -24,9 +25,11 @@ from wayfold.files import geometry, limits
 from wayfold.files.cells import as_text
 from wayfold.files.geometry import Vertices
 from wayfold.files.numbers import AmbiguousError, numbers
-from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Rows
+from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Rows, plain_name
 from wayfold.files.times import RELATIVE_BELOW, Times, read_times
 from wayfold.tracks.ragged import offsets_of
+
+TOTALS = r"(?i)^((grand )?totals?|sum|summe|gesamt):?$"
 
 
 class Intake:
@@ -40,7 +43,7 @@ class Intake:
     ) -> None:
         self.options, self.ledger, self.spill = options, ledger, spill
         self.coordinates, self.calendar = Coordinates(), Calendar(options.timezone)
-        self.descriptions = Descriptions()
+        self.numbering, self.descriptions = Numbering(), Descriptions()
         self.layouts: dict[Any, Layout] = {}
         self.notes: dict[str, None] = {}
         self.local_ids = False
@@ -49,6 +52,7 @@ class Intake:
             pl.Series(inputs.users, dtype=pl.String),
         )
         self.rows_seen = np.zeros(len(inputs.stems), np.int64)
+        self.points_seen: Ints = np.zeros(0, np.int64)
         self.earlier_id = earlier_id
 
     def add(self, rows: Rows) -> None:
@@ -99,24 +103,32 @@ class _Batch:
         self._reject(
             reasons.LONG_ID, self._spread((ids.str.len_bytes() > limits.ID_BYTES).fill_null(False).to_numpy())
         )
-        keys = intake.descriptions.keys(ids)
+        self._reject(reasons.TOTALS, self._spread(self._totals(ids)), layout.id)
+        keys = intake.numbering.keys(ids)
         fixes = {
             "key": self._spread(keys),
             "x": x,
             "y": y,
             "file": self.files,
             "line": self.numbers,
-            **self._times(),
+            **self._times(keys),
         }
-        described = self._description(ids).with_columns(pl.Series(KEY, keys))
+        files, described = self.frame[FILE].to_numpy(), self._description()
         if not self.sound.all():
             fixes = taken(fixes, self.sound)
-            described = described.filter(np.bincount(found.rows[self.sound], minlength=len(described)) > 0)
+            kept = np.bincount(found.rows[self.sound], minlength=len(keys)) > 0
+            keys, ids, files = keys[kept], ids.filter(kept), files[kept]
+            described = {name: column.filter(kept) for name, column in described.items()}
+        if layout.interval and not layout.time:
+            intake.calendar.observe(
+                Times(fixes["t"], absolute=False), lambda _: Cell(self.file, "from --interval")
+            )
         untimed = int(np.count_nonzero(np.isnan(fixes["t"]) & np.isnan(fixes.get("other_t", fixes["t"]))))
         intake.calendar.count(len(fixes["t"]) - untimed, untimed, self.rows.traits.times_optional)
-        if len(described):
+        if len(keys):
             intake.spill.add(fixes)
-            intake.descriptions.add(described)
+            sizes = np.unique(found.rows[self.sound], return_counts=True)[1] if self.lines else None
+            intake.descriptions.add(keys, ids, files, described, sizes)
 
     def _spread(self, values: Any) -> Any:
         """A value for each row as a value for each vertex."""
@@ -184,6 +196,17 @@ class _Batch:
         ids = pl.select(pl.concat_str(escaped, separator="/")).to_series()
         return ids.set(ids == "/" * (len(parts) - 1), None)
 
+    def _totals(self, ids: pl.Series) -> Bools:
+        """The last row of a file, where a spreadsheet has summed the columns. Planar sums pass for a position."""
+        last = np.diff(self.frame[FILE].to_numpy(), append=-1) != 0
+        if (
+            self.layout.id in ((), (FILE,), ("trajectory",))
+            or not ids.filter(last).str.contains(TOTALS).any()
+        ):
+            return np.zeros(len(ids), bool)
+        alone = ids.str.contains(TOTALS).fill_null(False).to_numpy() & ~ids.eq_missing(ids.shift()).to_numpy()
+        return np.asarray(last & alone)
+
     def _counted_ids(self) -> pl.Series:
         """The file's name, with the row's number where the file has several."""
         files, seen = self.frame[FILE].to_numpy(), self.intake.rows_seen
@@ -192,9 +215,12 @@ class _Batch:
         stems = self._cells(FILE)
         return stems.zip_with(pl.Series(seen[files] == 1), stems + "/" + pl.Series(place).cast(pl.String))
 
-    def _description(self, ids: pl.Series) -> pl.DataFrame:
+    def _description(self) -> dict[str, pl.Series]:
         layout, users = self.layout, self.intake.users
-        columns = {name.removeprefix(ATTRIBUTE_PREFIX): self.frame[name] for name in layout.attributes}
+        columns = {
+            plain_name(name.removeprefix(ATTRIBUTE_PREFIX)) or name: self.frame[name]
+            for name in layout.attributes
+        }
         if self.rows.traits.decimal_comma or self.mark == ",":
             for name, column in columns.items():
                 if column.dtype == pl.String and column.str.contains(",", literal=True).any():
@@ -205,9 +231,9 @@ class _Batch:
             columns[OBJECT] = users.gather(self.frame[FILE])
         if layout.label:
             columns[LABEL] = self._cells(layout.label)
-        return pl.DataFrame({**columns, NAME: ids, ORIGIN: self.frame[FILE]})
+        return columns
 
-    def _times(self) -> Fixes:
+    def _times(self, keys: Keys) -> Fixes:
         """`t`, which is NaN for a fix with no time, and `other_t` or `order` where they apply."""
         layout, count = self.layout, len(self.found.rows)
         if layout.order:
@@ -224,7 +250,7 @@ class _Batch:
             return self._read_times(pl.Series("m", self.found.m), self.found.rows, np.arange(count))
         if not layout.time:
             if layout.interval:
-                return {"t": np.full(count, np.nan), "step": np.full(count, layout.interval)}
+                return {"t": self._counted(keys) * layout.interval}
             if self.found.m is not None:
                 self.intake.notes["The M coordinates were left out. If they are times, give --time m."] = None
             return {"t": np.full(count, np.nan)}
@@ -242,10 +268,21 @@ class _Batch:
                 "Give the time between its points with --interval, such as --interval 15s."
             )
         fixes = self._read_times(cells, np.arange(len(cells)), self.found.rows if self.lines else slice(None))
-        if self.lines:
+        if self.lines and layout.interval:
             return {name: t + self._places() * layout.interval for name, t in fixes.items()}
-        frames = layout.interval and "frame" in layout.time[0].lower()
-        return {"t": fixes["t"] * layout.interval} if frames else fixes
+        return (
+            {"t": fixes["t"] * layout.interval}
+            if layout.interval and "frame" in layout.time[0].lower()
+            else fixes
+        )
+
+    def _counted(self, keys: Keys) -> Ints:
+        """For each vertex, how many of its trajectory came before it. A rejected one still took its time."""
+        keys, seen = self._spread(keys), self.intake.points_seen
+        self.intake.points_seen = np.bincount(keys, minlength=len(seen))
+        self.intake.points_seen[: len(seen)] += seen
+        left = pl.DataFrame({"key": keys}).select(pl.int_range(pl.len(), 0, -1).over("key")).to_series()
+        return np.asarray(self.intake.points_seen[keys] - left.to_numpy())
 
     def _places(self) -> Ints:
         """For each vertex, its index within its row."""
@@ -255,11 +292,9 @@ class _Batch:
     def _measures_time(self) -> bool:
         """Whether M holds epoch times. It may as well hold a distance or a pressure."""
         m, rows = self.found.m, self.found.rows
-        return (
-            m is not None
-            and np.nanmin(m) >= RELATIVE_BELOW
-            and not (np.diff(m)[np.diff(rows) == 0] < 0).any()
-        )
+        if m is None or np.nanmin(m) < RELATIVE_BELOW:
+            return False
+        return not (np.diff(m)[np.diff(rows) == 0] < 0).any()
 
     def _listed_times(self, lists: pl.Series) -> Fixes:
         rows, given = self.found.rows, lists.list.len().fill_null(0).to_numpy().astype(np.int64)
@@ -292,7 +327,7 @@ class _Batch:
         readings: dict[str, Floats] = {"t": times.seconds}
         if times.month_first is not None:
             readings["other_t"] = times.month_first
-        unread = np.isnan(times.seconds) & np.isnan(readings.get("other_t", times.seconds))
+        unread = times.unread
         if unread.any():
             texts = as_text(cells)
             changed = np.zeros(len(cells), bool) if times.clock_change is None else times.clock_change

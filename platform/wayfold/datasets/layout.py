@@ -11,7 +11,7 @@ from wayfold.datasets.options import NO_COLUMN, IngestOptions
 from wayfold.datasets.vocabulary import first_of, plain
 from wayfold.errors import WayfoldError
 from wayfold.files.cells import as_text
-from wayfold.files.rows import FILE, SHAPE, Rows
+from wayfold.files.rows import FILE, SHAPE, NoPositionError, Rows
 from wayfold.files.times import spelling_of
 
 MEASURE = " m"  # As a time's column: the M coordinate of the geometry.
@@ -86,10 +86,7 @@ def choose_position(rows: Rows, options: IngestOptions, file: str) -> Position:
         if not lines and (found := usual.position_pair(columns)):
             return Position(found[:2], found[2])
     if not shape:
-        raise WayfoldError(
-            f"{file} has no columns that hold a position. Its columns are: {', '.join(columns)}. "
-            "Name two of them with --x and --y, or one with --geometry."
-        )
+        raise NoPositionError(file, columns)
     return Position((shape,), plain(shape) == "polyline")
 
 

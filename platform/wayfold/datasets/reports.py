@@ -60,6 +60,63 @@ class Preparation(Record):
     places: int
 
 
+class Sketch(Record):
+    """A few thinned paths and some marks, as x and y in turn. It is enough for a small picture."""
+
+    geographic: bool
+    total: int = Field(description="The trajectories of which these are a sample")
+    thinned: bool
+    paths: list[list[float]]
+    owners: list[int] = Field(description="For each path its trajectory, which the antimeridian may have cut")
+    marks: list[float] = Field(default_factory=list)
+
+
+class Findings(Record):
+    """What a load would store."""
+
+    trajectories: int
+    points: int
+    rows_read: int
+    rejections: list[Rejection]
+    attributes: list[str]
+    times: Literal["absolute", "relative", "absent"]
+    period: list[float] | None = Field(description="The first and the last time, in seconds")
+    extent: list[float]
+    notes: list[str]
+    sketch: Sketch
+
+
+class LoadPreview(Record):
+    columns: list[str]
+    rows: list[list[str | None]] = Field(description="The first rows, with long cells cut short")
+    roles: dict[str, str]
+    whole: bool = Field(description="Whether all the input was read, and not just its start")
+    findings: Findings | None
+    problem: str | None = Field(description="Why there are no findings")
+
+
+class Bar(Record):
+    low: float
+    high: float
+    count: int
+
+
+class TripsPreview(Record):
+    """What a recipe makes of a sample of a dataset."""
+
+    recipe: dict[str, Any]
+    chosen: list[str]
+    sampled_trajectories: int
+    sampled_points: int
+    whole: bool = Field(description="Whether the sample is all that the recipe would be applied to")
+    trajectories: int
+    points: int
+    stops: int
+    dropped: list[Dropped]
+    intervals: list[Bar] = Field(description="How often each number of seconds passes between two fixes")
+    sketch: Sketch
+
+
 class Exported(Record):
     name: str
     path: str | None

@@ -41,6 +41,8 @@ def as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_integer():
         return column.cast(pl.String)
     text = column.cast(pl.String)
+    if not text.str.contains(r"[^!-~]").any():
+        return text if text.str.len_bytes().min() else trimmed(text)
     if text.str.contains(r"[^ -~]").any():
         text = text.str.replace_all("\0", "", literal=True).str.replace_all("\xa0", " ").str.normalize("NFC")
     return trimmed(text)

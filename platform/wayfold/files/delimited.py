@@ -22,6 +22,7 @@ from wayfold.files.sources import Source
 SEPARATORS = "\t;,| "
 SPARE = " spare"
 QUOTED_LINES = 1_000
+BLOCK_CHARACTERS = 1 << 18  # Small enough to stay in the cache while it is decoded and counted.
 csv.field_size_limit(limits.LINE_CHARACTERS)
 
 
@@ -47,24 +48,30 @@ def blocks(source: Source, reading: Reading) -> Iterator[Block]:
     with source.open() as stream:
         text = source.text(stream, reading.encoding)
         top: list[str] = []
-        dialect = None
-        while not dialect and len(top) < header.SEARCHED_ROWS and (line := read_line(text, source)):
+        spaced: tuple[int, Dialect] | None = None
+        while len(top) < header.SEARCHED_ROWS and (line := read_line(text, source)):
             top.append(line)
-            dialect = _dialect(source, line, reading)
-        if not dialect:
-            splits = [[_split(line, separator) for line in top] for separator in SEPARATORS]
-            raise header.no_table(source.name, splits, reading)
-        if reading.columns:
-            yield from blocks_from(text, source, dialect, len(top), top[-1])
-        else:
-            yield from blocks_from(text, source, dialect, len(top) + 1)
+            found = (len(top), dialect) if (dialect := _dialect(source, line, reading)) else None
+            if dialect and dialect.separator == " " and not reading.columns:
+                spaced, found = (
+                    found,
+                    None,
+                )  # Any title can be split at spaces, so the next row must bear it out.
+            elif spaced and not found and line.strip():
+                found, spaced = spaced if header.has_values(_split(line, " ")) else None, None
+            if found:
+                skipped = found[0] - 1 if reading.columns else found[0]
+                yield from blocks_from(text, source, found[1], skipped + 1, "".join(top[skipped:]))
+                return
+        splits = [[_split(line, separator) for line in top] for separator in SEPARATORS]
+        raise header.no_table(source.name, splits, reading)
 
 
 def blocks_from(
     text: IO[str], source: Source, dialect: Dialect, line: int, held: str = ""
 ) -> Iterator[Block]:
     """The rest of a text, which is at the given line once `held` is put back."""
-    while piece := held + text.read(BATCH_BYTES) + read_line(text, source):
+    while piece := held + text.read(BLOCK_CHARACTERS) + read_line(text, source):
         held = ""
         if '"' in piece and piece.count('"') % 2:
             piece += "".join(_to_closing_quote(text, source))
@@ -100,9 +107,6 @@ def _split(line: str, separator: str) -> list[str]:
 def _dialect(source: Source, line: str, reading: Reading) -> Dialect | None:
     """The separator that makes this line the start of a table, and the table's column names."""
     for separator in SEPARATORS:
-        # Any title can be split at spaces, so they separate only where nothing else could.
-        if separator == " " and (source.suffix == ".csv" or not reading.columns) and re.search("[;,]", line):
-            break
         if header.starts_table(cells := _split(line, separator), reading):
             if len(cells) == 1 and separator != ",":
                 continue
@@ -131,7 +135,10 @@ def parsed(items: Iterable[Block | Rows]) -> Iterator[Rows]:
 
 
 def _parse(group: Sequence[Block]) -> Rows:
-    dialect, data = group[0].dialect, b"".join([block.data for block in group])
+    dialect = group[0].dialect
+    # Polars takes the width from the first line, and would unpack data that starts like an archive.
+    top = dialect.separator.join("_" * (len(dialect.names) + 1)).encode() + b"\n"
+    data = b"".join([top, *(block.data for block in group)])
     frame = _parse_lines(group, data)
     if frame is None:
         frame = pl.concat(map(_parse_quoted, group))
@@ -150,16 +157,15 @@ def _parse_lines(group: Sequence[Block], data: bytes) -> pl.DataFrame | None:
     """The rows, if each is one line and is quoted in the regular way."""
     separator, names = group[0].dialect.separator, group[0].dialect.names
     quoted = b'"' in data
-    if separator == " " and (data[:1] == b" " or any(run in data for run in (b"  ", b"\n ", b"\t"))):
+    if separator == " " and any(run in data for run in (b"  ", b"\n ", b"\t")):
         if quoted:
             return None
-        data = re.sub(rb"[ \t]+", b" ", data).replace(b"\n ", b"\n").removeprefix(b" ")
+        data = re.sub(rb"[ \t]+", b" ", data).replace(b"\n ", b"\n")
     elif quoted and separator.encode() + b' "' in data:
         return None
     try:
-        # Polars takes the width from the first line, and would unpack data that starts like an archive.
         frame = pl.read_csv(
-            separator.encode() * len(names) + b"\n" + data,
+            data,
             has_header=False,
             separator=separator,
             quote_char='"' if quoted else None,

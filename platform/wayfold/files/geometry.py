@@ -73,7 +73,7 @@ def _from_shapes(shapes: np.ndarray, srid: int | None) -> Vertices:
 
 
 def _from_json(text: pl.Series) -> Vertices:
-    bare = text.str.replace_all(r"\s+", "")
+    bare = text.str.replace_all(r'[\s"]+', "")
     # A list that was cut short, as a spreadsheet cuts a long cell, must not pass for a shorter track.
     whole = bare.str.count_matches("[", literal=True) == bare.str.count_matches("]", literal=True)
     in_parts = bare.str.starts_with("[[[").fill_null(False)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from wayfold.files.formats import damaged
-from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Reading, Rows, Traits
+from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Reading, Rows, Traits, plain_name
 from wayfold.files.sources import Source
 
 TRAITS = Traits(crs=DEGREES, times_optional=True, local_ids=True)
@@ -63,8 +63,8 @@ def read_kml(source: Source, reading: Reading) -> Iterator[Rows]:
     kinds: dict[str, list[Track]] = {"tracks": [], "lines": [], "points": [markers := Track([], [], [])]}
     for placemark in _root(source, reading).iter("Placemark"):
         about = {"name": placemark.findtext("name")}
-        about |= {data.get("name", ""): data.findtext("value") for data in placemark.iter("Data")}
-        about |= {data.get("name", ""): data.text for data in placemark.iter("SimpleData")}
+        about |= {plain_name(data.get("name", "")): data.findtext("value") for data in placemark.iter("Data")}
+        about |= {plain_name(data.get("name", "")): data.text for data in placemark.iter("SimpleData")}
         for track in placemark.iter("Track"):
             lon, lat = _pairs([(coord.text or "").split() for coord in track.iter("coord")])
             kinds["tracks"].append(Track(lon, lat, [when.text for when in track.findall("when")], about))
@@ -108,7 +108,7 @@ def _rows(kinds: dict[str, list[Track]], source: Source) -> Iterator[Rows]:
         columns[FAULT] += ["not as many times as points" if uneven else None] * count
         for name in names:
             own = name in ("trajectory", "time", "lon", "lat")
-            columns[f"attributes.{name}" if own else name.lstrip()] += [track.about.get(name)] * count
+            columns[f"attributes.{name}" if own else name] += [track.about.get(name)] * count
     count = len(columns["lon"])
     series = [pl.Series(name, texts, pl.String) for name, texts in columns.items()]
     places = [

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wayfold.errors import WayfoldError
 from wayfold.files import limits
 from wayfold.files.cells import unguard
-from wayfold.files.rows import NoTableError, Reading, distinct_names
+from wayfold.files.rows import NoPositionError, NoTableError, Reading, distinct_names
 
 SEARCHED_ROWS = 100
 VALUE = re.compile(r"\s*([-+]?\.?\d[-+\d.,:/eETZ ]*$|\[|(MULTI)?(POINT|LINESTRING)\s*Z?M?\s*\()")
@@ -19,7 +19,7 @@ def starts_table(cells: Cells, reading: Reading) -> bool:
     if reading.columns is None:
         return reading.is_header(cells)
     width = len(reading.columns)
-    return len(cells) >= width and not any(cell.strip() for cell in cells[width:]) and _has_values(cells)
+    return len(cells) >= width and not any(cell.strip() for cell in cells[width:]) and has_values(cells)
 
 
 def column_names(file: str, cells: Cells, reading: Reading) -> list[str]:
@@ -38,7 +38,11 @@ def no_table(file: str, readings: Sequence[Sequence[Cells]], reading: Reading) -
         widths = [len(cells) for cells in filled]
         width = max(widths, key=widths.count, default=0)
         table = [cells for cells in filled if len(cells) == width]
-        if width < 2 or len(table) <= 0.7 * min(len(filled), 10) or len(table) < 0.7 * len(filled):
+        if (
+            min(width, len(table)) < 2
+            or len(table) <= 0.7 * min(len(filled), 10)
+            or len(table) < 0.7 * len(filled)
+        ):
             continue
         first = ", ".join(cell.strip()[:40] for cell in table[0][:40])
         if reading.columns:
@@ -46,15 +50,12 @@ def no_table(file: str, readings: Sequence[Sequence[Cells]], reading: Reading) -
                 f"--columns names {len(reading.columns)} columns, but the rows of {file} have {width}: {first}. "
                 "Give one name for each."
             )
-        if _has_values(table[0]):
+        if has_values(table[0]):
             return WayfoldError(
                 f"{file} has no header; it starts with {first}. Name its {width} columns in order with "
                 "--columns, such as --columns x,y,t or --columns id,time,lon,lat."
             )
-        return WayfoldError(
-            f"{file} has no columns that hold a position. Its columns are: {first}. Name two of them with "
-            "--x and --y, or one with --geometry."
-        )
+        return NoPositionError(file, distinct_names(table[0]))
     if not any(cell.strip() for rows in readings for cells in rows for cell in cells):
         return NoTableError(f"{file} is empty. Export the data again.")
     return NoTableError(
@@ -63,5 +64,5 @@ def no_table(file: str, readings: Sequence[Sequence[Cells]], reading: Reading) -
     )
 
 
-def _has_values(cells: Cells) -> bool:
+def has_values(cells: Cells) -> bool:
     return any(VALUE.match(cell) for cell in cells)

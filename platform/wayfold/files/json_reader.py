@@ -34,12 +34,12 @@ NOTHING = Raw(b"null")
 TRACKS = {"Point", "MultiPoint", "LineString", "MultiLineString", "MovingPoint", "MovingGeometryCollection"}
 
 
-class Geometry(Struct):
+class Geometry(Struct, gc=False):
     type: str = ""
     coordinates: Raw = NOTHING
     datetimes: Raw = NOTHING
-    prisms: "list[Geometry]" = []
-    members: "list[Geometry]" = []
+    prisms: "tuple[Geometry, ...]" = ()
+    members: "tuple[Geometry, ...]" = ()
 
 
 class Feature(Struct, gc=False):
@@ -47,20 +47,20 @@ class Feature(Struct, gc=False):
     geometry: Geometry | None = None
     temporal: Geometry | None = msgspec.field(name="temporalGeometry", default=None)
     properties: Raw = NOTHING
-    crs: dict[str, Any] | None | UnsetType = UNSET
+    crs: dict[str, Any] | UnsetType | None = UNSET
 
 
 class Document(Struct):
     type: Any = None
-    crs: dict[str, Any] | None | UnsetType = UNSET
+    crs: dict[str, Any] | UnsetType | None = UNSET
     features: list[Raw] | None = None
 
 
 def read_json(source: Source, reading: Reading) -> Iterator[Rows]:
-    data = source.text(io.BytesIO(source.document()), reading.encoding).read().encode()
+    data = _strict(source.text(io.BytesIO(source.document()), reading.encoding).read().encode())
     if not data.strip():
         raise NoTableError(f"{source.name} is empty. Export the data again.")
-    if re.match(rb"\s*\{[^\n]*\}\s*\n\s*\{", data):
+    if re.match(rb"\s*\{[^\n]*\}[ \t]*\n\s*\{", data):
         yield from read_json_lines(source, reading)
         return
     try:
@@ -81,6 +81,13 @@ def read_json(source: Source, reading: Reading) -> Iterator[Rows]:
         place = re.search(r"\(byte (\d+)\)", str(error))
         line = ", line " + str(data.count(b"\n", 0, int(place[1])) + 1) if place else ""
         raise WayfoldError(f"{source.name}{line}: {error}. Correct the file, or export it again.") from None
+
+
+def _strict(data: bytes) -> bytes:
+    """With null for each NaN and Infinity, which Python and pandas write although JSON has neither."""
+    if b"NaN" not in data and b"Infinity" not in data:
+        return data
+    return re.sub(rb'("(?:[^"\\\n]++|\\.)*+")|NaN|-?Infinity', lambda found: found[1] or b"null", data)
 
 
 def _records_of(top: Document, data: bytes, source: Source) -> list[Raw]:
@@ -104,7 +111,10 @@ def read_json_lines(source: Source, reading: Reading) -> Iterator[Rows]:
     with source.open() as stream:
         text, first = source.text(stream, reading.encoding), 1
         while piece := text.read(BATCH_BYTES) + delimited.read_line(text, source):
-            lines = piece.encode().removesuffix(b"\n").split(b"\n")
+            if first == 1 and piece.lstrip().startswith("["):
+                yield from read_json(source, reading)
+                return
+            lines = _strict(piece.encode()).removesuffix(b"\n").split(b"\n")
             numbers = [number for number, line in enumerate(lines, first) if line and not line.isspace()]
             records = lines if len(numbers) == len(lines) else [lines[number - first] for number in numbers]
             first += len(lines)
@@ -216,7 +226,7 @@ def _joined(shape: Geometry | None) -> Geometry:
     return Geometry(shape.type, Raw(_as_list(coordinates)), Raw(_as_list(datetimes)))
 
 
-def _crs(member: dict[str, Any] | None | UnsetType) -> str:
+def _crs(member: dict[str, Any] | UnsetType | None) -> str:
     """No member means WGS 84, and null means none. Only a code is taken from it; a link is not followed."""
     if member is UNSET or member is None:
         return DEGREES if member is UNSET else PLANAR

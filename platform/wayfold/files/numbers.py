@@ -32,16 +32,16 @@ def numbers(
     plain = text.cast(pl.Float64, strict=False)
     if plain.null_count() == text.null_count() and mark != ",":
         return plain.to_numpy()
-    text = trimmed(text).str.replace("\u2212", "-", literal=True)
+    text = trimmed(text).str.normalize("NFKC").str.replace("\u2212", "-", literal=True)
     if small:
         text = text.str.replace(",", ".", literal=True)
         if text.str.contains("[°NESW]").any():
             text = text.str.replace(r"^([\d.]+)\s*°?\s*[SW]$", "-${1}").str.replace(r"\s*°?\s*[NE]?$", "")
         return text.cast(pl.Float64, strict=False).to_numpy()
     mark = mark or _decimal_mark(text, likely)
-    group = ("." if mark == "," else ",") + " '\u2019\xa0\u202f"
+    group = ("." if mark == "," else ",") + " '\u2019"
     whole = text.str.replace_all(f"[{group}]", "").zip_with(text.str.contains(_grouped(group, mark)), text)
-    return whole.str.replace(mark, ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
+    return whole.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy()
 
 
 def _decimal_mark(text: pl.Series, likely: str | None) -> str:

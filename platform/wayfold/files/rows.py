@@ -22,6 +22,17 @@ class NoTableError(WayfoldError):
     """A text file holds prose, or nothing."""
 
 
+class NoPositionError(WayfoldError):
+    """A table has a header, but none of its columns is known to hold a position."""
+
+    def __init__(self, file: str, columns: Sequence[str]) -> None:
+        super().__init__(
+            f"{file} has no columns that hold a position. Its columns are: {', '.join(columns)[:2000]}. "
+            "Name two of them with --x and --y, or one with --geometry."
+        )
+        self.columns = columns
+
+
 @dataclass(frozen=True)
 class Reading:
     """What a reader needs to know besides the file."""
@@ -54,11 +65,17 @@ class Rows:
         return [name for name in self.frame.columns if not name.startswith(" ")]
 
 
+def plain_name(raw: str) -> str:
+    """A column's name, trimmed, and in brackets if Polars would take it for a pattern."""
+    name = raw.replace("\0", "").strip()
+    return f"[{name}]" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Trimmed column names, with a number for one that is blank or comes again."""
     found: dict[str, None] = {}
     for place, raw in enumerate(names, 1):
-        name = raw.replace("\0", "").strip() or f"column {place}"
+        name = plain_name(raw) or f"column {place}"
         while name in found:
             name = f"{name} {place}"
         found[name] = None

@@ -5,13 +5,13 @@ left over get the same treatment, so a column may mix spellings.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 import polars as pl
 
-from wayfold.arrays import Bools, Floats
+from wayfold.arrays import Bools, Floats, Ints
 from wayfold.files.cells import as_text
 from wayfold.files.numbers import AmbiguousError, numbers
 
@@ -53,6 +53,7 @@ ZONES = [
     (r"( ?(?:Z|UTC|GMT))", "{0}"),
     (r"( ?(?:UTC|GMT)?)[-+]\d\d(?::?\d\d)?( UTC)?", "{0}%#z{1}"),
 ]
+NUMERIC = r"^[-+]?(\d{1,3}([.,'\u2019\s]\d{3})+|\d*)([.,]\d*)?([eE][-+]?\d+)?$"
 COMPACT_DATE = r"^(19|20)\d\d(0[1-9]|1[0-2])([0-2]\d|3[01])(([01]\d|2[0-3])([0-5]\d){1,2})"
 CLOCK_ALONE = r"^(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?$"
 
@@ -67,6 +68,11 @@ class Times:
     zoneless: bool = False
     unit: str | None = None
     clock_change: Bools | None = None  # Local times that happen twice, or never.
+
+    @property
+    def unread(self) -> Bools:
+        """The cells that have no reading at all."""
+        return np.isnan(self.seconds if self.month_first is None else np.fmin(self.seconds, self.month_first))
 
 
 def read_times(column: pl.Series, spelling: str | None, zone: str | None, mark: str | None = None) -> Times:
@@ -83,7 +89,7 @@ def read_times(column: pl.Series, spelling: str | None, zone: str | None, mark: 
     sample = as_text(column.drop_nulls().gather_every(len(column) // 200 + 1)).drop_nulls()
     is_date = "date" in column.name.lower()
     compact = not spelling and _mostly(sample, COMPACT_DATE + ("?$" if is_date else "$"), 0.95)
-    if spelling or (not compact and _mostly(sample, r"^[-+]?[\d ,]*\.?[\d,]+([eE][-+]?\d+)?$")):
+    if spelling or (not compact and _mostly(sample, NUMERIC)):
         return _read_numbers(column, spelling, zone, mark)
     if _mostly(sample, CLOCK_ALONE):
         parts = as_text(column).str.extract_groups(CLOCK_ALONE).struct.unnest().cast(pl.Float64)
@@ -151,38 +157,49 @@ def in_order(spelling: str, day_first: bool) -> str:
 
 
 def _read_text(text: pl.Series, given: str | None, zone: str | None) -> Times:
-    readings = np.full((2, len(text)), np.nan)
-    changed = np.zeros(len(text), bool)
-    left, rest = np.arange(len(text)), text
+    first = next(iter(text.drop_nulls().head(1)), "")
+    spelling = given or spelling_of(first.strip()) or "%Y-%m-%d"
+    times = _read_as(text, spelling, zone)
     tried: set[str] = set()
-    zoneless = either_way = False
-    for attempt in range(SPELLINGS_TRIED):
-        shapes = (
-            rest.head(1) if not attempt else rest.filter(rest.str.replace_all(r"\d", "0").is_first_distinct())
-        )
-        spellings = [given] if given else map(spelling_of, shapes.drop_nulls().head(1000))
-        spelling = next((one for one in spellings if one and one not in tried), None)
-        if spelling:
-            tried.add(spelling)
-            naive = not re.search("%[#:]*z|%s|%\\+|Z$|UTC$|GMT$", spelling)
-            for place, form in enumerate(
-                dict.fromkeys([in_order(spelling, True), in_order(spelling, False)])
-            ):
-                moments = rest.str.to_datetime(form, time_unit="us", strict=False, cache=False)
-                seconds, skipped = _seconds(moments, zone if naive else None)
-                readings[place:, left] = seconds
-                changed[left] |= skipped
-            zoneless |= naive
-            either_way |= FIRST in spelling
-            left = left[np.isnan(readings[:, left]).all(axis=0) & ~changed[left]]
-        elif attempt:
-            break
-        if not len(left):
-            break
+    left = np.flatnonzero(times.unread & text.is_not_null().to_numpy())
+    while len(left) and len(tried) < SPELLINGS_TRIED:
         rest = as_text(text.gather(left))
-        if not attempt:
-            tried.clear()  # The cells are now trimmed, so the first spelling may fit more of them.
-    return Times(readings[0], True, readings[1] if either_way else None, zoneless, clock_change=changed)
+        shapes = rest.filter(rest.str.replace_all(r"\d", "0").is_first_distinct()).drop_nulls().head(1000)
+        spellings = [given] if given else map(spelling_of, shapes)
+        if not (spelling := next((one for one in spellings if one and one not in tried), "")):
+            break
+        tried.add(spelling)
+        more = _read_as(rest, spelling, zone)
+        times, left = _filled_in(times, left, more), left[more.unread]
+    return times
+
+
+def _read_as(text: pl.Series, spelling: str, zone: str | None) -> Times:
+    zoneless = not re.search(r"%[#:]*z|%s|%\+|Z$|UTC$|GMT$", spelling)
+    (seconds, changed), *other = (
+        _seconds(
+            text.str.to_datetime(form, time_unit="us", strict=False, cache=False), zone if zoneless else None
+        )
+        for form in dict.fromkeys([in_order(spelling, True), in_order(spelling, False)])
+    )
+    times = Times(
+        seconds,
+        True,
+        other[0][0] if other else None,
+        clock_change=changed | other[0][1] if other else changed,
+    )
+    return replace(times, zoneless=zoneless and not times.unread.all())
+
+
+def _filled_in(times: Times, rows: Ints, more: Times) -> Times:
+    month_first = times.month_first
+    if month_first is not None or more.month_first is not None:
+        month_first = times.seconds.copy() if month_first is None else month_first
+        month_first[rows] = more.seconds if more.month_first is None else more.month_first
+    times.seconds[rows] = more.seconds
+    if times.clock_change is not None and more.clock_change is not None:
+        times.clock_change[rows] |= more.clock_change
+    return replace(times, month_first=month_first, zoneless=times.zoneless or more.zoneless)
 
 
 def _seconds(moments: pl.Series, zone: str | None) -> tuple[Floats, Bools]:

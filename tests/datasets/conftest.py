@@ -1,0 +1,3 @@
+from tests.datasets.loading import load
+
+__all__ = ["load"]
