@@ -25,8 +25,8 @@ from wayfold.methods.ib.partners import UNSEARCHED, Partners, no_partners, prece
 from wayfold.methods.ib.search import EFFORT, EFFORT_PER_CALL, Desk, blank_desk, search, search_some
 from wayfold.methods.ib.sketches import Sketches, sketch, sketch_live
 
-_ROUND = 0.25  # the share of the lists that start below the horizon
-_REACH = 1.75  # how far refills look, as a multiple of the horizon
+_ROUND = 0.4  # the share of the lists that start below the horizon
+_REACH = 1.5  # how far refills look, as a multiple of the horizon
 _REPLANT = 0.6  # the share of a tree's nodes that are left when it is planted again
 _FEW = 300  # so few live nodes need neither rounds nor a new tree
 
