@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.datasets.loading import NOON
 from wayfold import WayfoldError
 from wayfold.store import datasets, trajectories
 
@@ -79,3 +80,13 @@ def test_appends_at_the_same_time_take_turns(load):
         )
     assert sorted(one.version for one in made) == [2, 3, 4, 5]
     assert load.trajectories(made[0]) == [("a", 6), ("b", 1)]
+
+
+def test_the_zone_and_the_roles_of_the_first_load_carry_over(load):
+    text = "bird,kind,time,lon,lat\n{},tern,2025-03-13 13:00,8,54\n"
+    name = load(text.format("a"), id="bird", label="kind", timezone="Europe/Oslo").name
+    for bird in "abc":
+        made = load(text.format(bird), name=name, append=True)
+    assert load.trajectories(made, "trajectory, label, points, start_t") == [
+        (bird, "tern", 1, NOON) for bird in "abc"
+    ]

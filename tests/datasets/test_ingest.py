@@ -174,7 +174,7 @@ def test_a_spike_is_stored_with_a_hint(load):
 
 def test_too_long_a_trajectory_is_refused(load, monkeypatch):
     monkeypatch.setattr(limits, "TRAJECTORY_POINTS", 1)
-    assert "'Zoë' has 2 points, and the limit is 1" in load.refusal(CLEAN)
+    assert "'Zoë' has more points than the limit of 1" in load.refusal(CLEAN)
 
 
 @pytest.mark.parametrize("bad", ["IB-3", "", " a", "a/b", "a\nb", "..", "x" * 101])

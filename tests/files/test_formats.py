@@ -92,7 +92,9 @@ def test_a_damaged_file_is_refused_by_name(load, file):
 def test_frames_from_every_library(load):
     import movingpandas
 
-    moving = movingpandas.TrajectoryCollection(located(TYPED[:2]), "id", t="time")
+    moving = movingpandas.TrajectoryCollection(
+        located(TYPED[:2].with_columns(pl.col("time").dt.convert_time_zone("Asia/Tokyo"))), "id", t="time"
+    )
     for frame in (
         TYPED,
         TYPED.lazy(),
@@ -127,6 +129,19 @@ def test_a_table_or_a_query_in_another_database(db, load):
     finally:
         with psycopg.connect(address) as connection:
             connection.execute('DROP TABLE public."Old trips"')
+
+
+def test_a_workbook_with_the_date_and_the_clock_apart(load, tmp_path):
+    apart = TYPED.with_columns(pl.col("time").dt.time(), date=pl.col("time").dt.date())
+    apart.write_excel(tmp_path / "a.xlsx")
+    assert load.points(load(tmp_path / "a.xlsx")) == load.points(load(apart)) == CLEAN_POINTS
+
+
+def test_a_stray_cell_far_out_on_a_sheet_is_refused(load, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        TEXTS.write_excel(book, sheet := book.add_worksheet())
+        sheet.write("XFD1048576", "oops")
+    assert "column XFD and row 1,048,576" in load.refusal(tmp_path / "a.xlsx")
 
 
 def test_a_damaged_line_of_json_is_rejected(load):

@@ -2,7 +2,9 @@ import gzip
 import io
 import zipfile
 
+import numpy as np
 import pytest
+import scipy.io
 
 from tests.datasets.loading import CLEAN, CLEAN_POINTS
 from wayfold.files import limits
@@ -68,3 +70,18 @@ def test_missing_things_are_named(load, tmp_path):
     assert "no files" in load.refusal(tmp_path)
     assert ".dbf and .shx" in load.refusal(b"\0\0\x27\x0a", "alone.shp")
     assert "archive inside an archive" in load.refusal(zipped({"inner.zip": b""}), "a.zip")
+
+
+def test_a_mat_file_that_unpacks_too_far_is_refused(load, tmp_path, monkeypatch):
+    scipy.io.savemat(tmp_path / "a.mat", {"tracks": np.zeros((2, 200_000))}, do_compression=True)
+    monkeypatch.setattr(limits, "PACKING_RATIO_FROM", 1_000_000)
+    assert "times its size" in load.refusal(tmp_path / "a.mat")
+
+
+def test_files_that_each_poll_a_fleet_share_their_ids(load, tmp_path):
+    for poll in range(3):
+        load.write(
+            "id,t,x,y\n" + "".join(f"{bus},{60 * poll + bus},0,{poll}\n" for bus in (31, 7, 12)),
+            f"{poll}.csv",
+        )
+    assert load.trajectories(load(tmp_path)) == [("12", 3), ("31", 3), ("7", 3)]

@@ -132,3 +132,16 @@ def test_times_under_an_unusual_name_are_found(load):
 def test_an_interval_times_points_that_have_none(load):
     made = load("id,x,y\na,0,0\nb,0,0\na,,\na,2,0\n", interval="0.5s")
     assert (made.times, times_of(load, made)) == ("relative", [0, 1, 0])
+
+
+def test_a_clock_that_is_a_plain_number_is_not_taken_for_seconds(load):
+    text = table("20250312;1800", "20250313;600", column="date;time")
+    assert "--time date,time" in load.refusal(text)
+    assert times_of(load, load(text, time="date,time")) == [NOON - 18 * 3600, NOON - 6 * 3600]
+
+
+def test_a_time_in_many_columns(load):
+    made = load(
+        table("2025;3;13;12;0", column="y;m;d;h;min"), time="y,m,d,h,min", time_format="%Y %m %d %H %M"
+    )
+    assert times_of(load, made) == [NOON]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-NUMBER = r"^(0|-?[1-9]\d{0,14}|-?(0|[1-9]\d{0,14})\.\d{1,20})$"
+NUMBER = r"^(0|-?[1-9]\d{0,14}|-?(0|[1-9]\d{0,14})\.\d{1,20}|-?\d(\.\d{1,20})?e-\d\d?)$"
 WHOLE = r"^-?\d+$"
 
 

@@ -15,9 +15,15 @@ if TYPE_CHECKING:
 
 AIS_NO_LONGITUDE, AIS_NO_LATITUDE = 181, 91
 LARGEST_PLANAR = 1e15
+# In a PROJ string, in WKT, and in PROJJSON, where only a file's name is a parameter that is not a number.
 NAMES_A_FILE = re.compile(
-    r"(?i)grids\s*=\s*(?!@null\b)|init\s*=|file\s*[=\[(]|difference file|model file|proj=pipeline"
+    r'(?i)grids\s*=\s*(?!@null\b)|(init|file|model)\s*=|PARAMETERFILE|"value":\s*"(?!@?null")'
 )
+
+
+def _require_self_contained(crs: str) -> None:
+    if NAMES_A_FILE.search(crs):
+        raise ValueError("it refers to another file")
 
 
 @lru_cache(32)
@@ -25,10 +31,10 @@ def _to_degrees(crs: str) -> "Transformer | None":
     """None for a local system, which has no place on the Earth."""
     import pyproj
 
-    if NAMES_A_FILE.search(crs):
-        raise ValueError("it refers to another file")
+    _require_self_contained(crs)
     try:
         system = pyproj.CRS.from_user_input(crs)
+        _require_self_contained(system.to_json())
         if system.is_engineering or system.name.lower().startswith("undefined"):
             return None
         return pyproj.Transformer.from_crs(system, DEGREES, always_xy=True)

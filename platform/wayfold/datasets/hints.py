@@ -14,7 +14,7 @@ def hints(name: str, sample: Tracks) -> list[str]:
     usual, found = thresholds.choose(sample), []
 
     def command(suffix: str, option: str) -> str:
-        return f"wayfold prepare {shlex.quote(name)} --name {shlex.quote(f'{name}-{suffix}')} {option}"
+        return f"`wayfold prepare {shlex.quote(name)} --name {shlex.quote(f'{name}-{suffix}')} {option}`"
 
     if speed := thresholds.wildest_speed(sample, usual):
         unit = "m/s" if sample.geographic else "a second"

@@ -9,7 +9,6 @@ from wayfold.datasets.inputs import Inputs
 from wayfold.datasets.loading import read
 from wayfold.datasets.options import IngestOptions, require_valid_name
 from wayfold.datasets.reports import Load
-from wayfold.files.rows import FILE
 from wayfold.progress import Progress, silent
 from wayfold.store import audit, versions
 from wayfold.store.datasets import find
@@ -42,6 +41,8 @@ def ingest_within(
         inputs = Inputs(sources, name, options, stack)
         draft = versions.following(connection, name) if options.append else versions.first(connection, name)
         earlier = versions.source_of(connection, draft.previous) if draft.previous else {}
+        if zone := not options.timezone and earlier.get("options", {}).get("timezone"):
+            options = options.model_copy(update={"timezone": zone})
         loading = stack.enter_context(read(inputs, inputs.rows(), options, draft.reject, earlier, progress))
         loading.store(draft, name, progress)
         ledger = loading.intake.ledger
@@ -53,8 +54,7 @@ def ingest_within(
             source = {
                 "files": inputs.names[:NAMED_FILES],
                 "options": options.model_dump(exclude_defaults=True),
-                "columns": loading.roles(),
-                "id": [column for column in loading.layout.id if column != FILE],
+                "roles": loading.layout.roles(),
                 "varying": loading.described.varying,
                 **counts,
             }

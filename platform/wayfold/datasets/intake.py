@@ -1,6 +1,6 @@
 """The first pass of a load: rows become fixes that wait in the spill, or go to the ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,7 +26,7 @@ from wayfold.files.cells import as_text
 from wayfold.files.geometry import Vertices
 from wayfold.files.numbers import AmbiguousError, numbers
 from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Rows, plain_name
-from wayfold.files.times import RELATIVE_BELOW, Times, read_times
+from wayfold.files.times import RELATIVE_BELOW, Times, joined_times, read_times
 from wayfold.tracks.ragged import offsets_of
 
 TOTALS = r"(?i)^((grand )?totals?|sum|summe|gesamt):?$"
@@ -39,7 +39,7 @@ class Intake:
         options: IngestOptions,
         ledger: Ledger,
         spill: Spill,
-        earlier_id: Sequence[str] = (),
+        earlier: Mapping[str, Sequence[str]],
     ) -> None:
         self.options, self.ledger, self.spill = options, ledger, spill
         self.coordinates, self.calendar = Coordinates(), Calendar(options.timezone)
@@ -53,7 +53,7 @@ class Intake:
         )
         self.rows_seen = np.zeros(len(inputs.stems), np.int64)
         self.points_seen: Ints = np.zeros(0, np.int64)
-        self.earlier_id = earlier_id
+        self.earlier = earlier
 
     def add(self, rows: Rows) -> None:
         self.notes |= dict.fromkeys(rows.notes)
@@ -67,6 +67,7 @@ class _Batch:
     def __init__(self, intake: Intake, rows: Rows) -> None:
         self.intake, self.rows, self.frame, options = intake, rows, rows.frame, intake.options
         self.file: str = intake.ledger.files[self.frame[FILE][0]]
+        limits.require_few_columns(self.file, len(rows.columns))
         self.mark = {"point": ".", "comma": ",", None: None}[options.decimal]
         position = layouts.choose_position(rows, options, self.file)
         self.crs = options.crs or rows.traits.crs or (DEGREES if position.degrees else None)
@@ -79,7 +80,7 @@ class _Batch:
         kind = (tuple(rows.columns), position, self.lines)
         if kind not in intake.layouts:
             intake.layouts[kind] = layouts.choose(
-                rows, position, self.lines, options, self.file, intake.earlier_id
+                rows, position, self.lines, options, self.file, intake.earlier
             )
         self.layout = intake.layouts[kind]
         self.sound: Bools = ~geometry.seams(self.found)
@@ -127,6 +128,8 @@ class _Batch:
         intake.calendar.count(len(fixes["t"]) - untimed, untimed, self.rows.traits.times_optional)
         if len(keys):
             intake.spill.add(fixes)
+            longest = int(intake.spill.sizes[keys].argmax())
+            limits.require_few_points(ids[longest], intake.spill.sizes[keys[longest]])
             sizes = np.unique(found.rows[self.sound], return_counts=True)[1] if self.lines else None
             intake.descriptions.add(keys, ids, files, described, sizes)
 
@@ -254,10 +257,7 @@ class _Batch:
             if self.found.m is not None:
                 self.intake.notes["The M coordinates were left out. If they are times, give --time m."] = None
             return {"t": np.full(count, np.nan)}
-        cells = self.frame[layout.time[0]]
-        if len(layout.time) > 1:
-            day = as_text(cells).str.replace(r"[ T]00:00:00$", "")
-            cells = day + " " + as_text(self.frame[layout.time[1]]).str.replace(r"^1899-12-3\d ", "")
+        cells = joined_times([self.frame[name] for name in layout.time])
         if cells.dtype.is_nested() or (
             len(layout.position.columns) == 1 and as_text(cells).str.starts_with("[").any()
         ):

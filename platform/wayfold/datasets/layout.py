@@ -1,7 +1,7 @@
 """Which column plays which role: as the user said, or else by its name and its values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -40,14 +40,14 @@ class Layout:
     day_first: bool
     ais: bool
 
-    def roles(self) -> dict[str, str]:
+    def roles(self) -> dict[str, list[str]]:
         """The choice, in the words of the options that override it."""
         axes = ("x", "y") if len(self.position.columns) == 2 else ("geometry",)
         chosen = {"id": self.id, "object": (self.object,), "time": self.time, "order": (self.order,)}
         chosen |= {axis: (name,) for axis, name in zip(axes, self.position.columns, strict=True)}
         chosen["label"] = (self.label,)
         named = {role: [PSEUDO_COLUMNS.get(n, n) for n in names if n] for role, names in chosen.items()}
-        return {role: ",".join(names) for role, names in named.items() if names}
+        return {role: names for role, names in named.items() if names}
 
 
 def is_header(cells: Sequence[str], options: IngestOptions) -> bool:
@@ -82,7 +82,9 @@ def choose_position(rows: Rows, options: IngestOptions, file: str) -> Position:
         shape: str | None = _named("geometry", options.geometry, rows, file) if options.geometry else SHAPE
     else:
         shape = first_of(usual.GEOMETRIES, columns)
-        lines = shape and as_text(rows.frame[shape].head(100)).str.contains(r"LINESTRING|\[\s*\[|^0102").any()
+        lines = (
+            shape and as_text(rows.frame[shape].head(100)).str.contains(r"LINESTRING|\[\s*\[|^010[25]").any()
+        )
         if not lines and (found := usual.position_pair(columns)):
             return Position(found[:2], found[2])
     if not shape:
@@ -91,12 +93,20 @@ def choose_position(rows: Rows, options: IngestOptions, file: str) -> Position:
 
 
 def choose(
-    rows: Rows, position: Position, lines: bool, options: IngestOptions, file: str, earlier_id: Sequence[str]
+    rows: Rows,
+    position: Position,
+    lines: bool,
+    options: IngestOptions,
+    file: str,
+    earlier: Mapping[str, Sequence[str]],
 ) -> Layout:
-    """`lines` says that a row is a whole trajectory. `earlier_id` is the id of the dataset being added to."""
+    """`lines` says that a row is a whole trajectory. `earlier` gives the roles in the dataset being added to."""
 
     def given(option: str, names: Sequence[str] | str | None) -> tuple[str, ...] | None:
         listed = [names] if isinstance(names, str) else names
+        before = set(map(plain, earlier.get(option, ()))) - {"file"}
+        if not listed and option != "time" and before and before <= plains:
+            listed = earlier[option]
         if listed and [name.lower() for name in listed] == [NO_COLUMN]:
             return ()
         return tuple(dict.fromkeys(_named(option, name, rows, file) for name in listed)) if listed else None
@@ -107,8 +117,6 @@ def choose(
     taken = {*position.columns, *(times or ()), *(labels or ())}
     free = [name for name in rows.columns if name not in taken]
     single = [name for name in free if not _holds_lists(frame[name])]
-    if ids is None and earlier_id and set(map(plain, earlier_id)) <= plains:
-        ids = given("id", earlier_id)
     if objects is None:
         filled = [name for name in single if frame[name].null_count() < len(frame)]
         found = first_of(usual.OBJECTS, filled)
@@ -122,7 +130,7 @@ def choose(
         labels = tuple(filter(None, [first_of(usual.LABELS, [name for name in single if name not in ids])]))
     interval = options.interval or (PORTO_INTERVAL if plains >= PORTO_COLUMNS else None)
     if times is None:
-        times = _choose_time(frame, [name for name in free if name not in ids], ids, lines, interval)
+        times = _choose_time(frame, [name for name in free if name not in ids], ids, lines, interval, file)
     order = None if times or lines else first_of(usual.ORDERS, single)
     used = {*times, *objects, *labels, order, *(ids if len(ids) == 1 else ())}
     unit = re.search(r"[_ (\[](ms|us|ns)\W*$", times[0].lower()) if times else None
@@ -194,11 +202,18 @@ def _only_counts(frame: pl.DataFrame, column: str, has_object: bool) -> bool:
     time = first_of(usual.TIMES, frame.columns)
     numeric = as_text(frame[column].head(1000)).str.contains(r"^\d+$").all()
     snapshot = time is not None and frame[time].n_unique() <= len(frame) / 2
+    if frame[column].n_unique() <= len(frame) / 2:  # Files share values: they count from 1, or poll a fleet.
+        snapshot |= (frame[column].cast(pl.Int64, strict=False).diff() == 1).sum() < len(frame) / 2
     return has_object or (not snapshot and (bool(numeric) or len(frame) > 20))
 
 
 def _choose_time(
-    frame: pl.DataFrame, free: Sequence[str], ids: Sequence[str], lines: bool, interval: float | None
+    frame: pl.DataFrame,
+    free: Sequence[str],
+    ids: Sequence[str],
+    lines: bool,
+    interval: float | None,
+    file: str,
 ) -> tuple[str, ...]:
     if lines:
         lists = first_of(usual.TIMES, [name for name in free if _holds_lists(frame[name])])
@@ -212,8 +227,23 @@ def _choose_time(
     dated = [name for name in free if any(not v.isdecimal() and spelling_of(v) for v in samples[name][:3])]
     days = [name for name in dated if not samples[name].str.contains(r"[1-9]\d?:|:0?[1-9]").any()]
     date = first_of(usual.DATES, [name for name in free if name in days or name not in dated])
-    if clocks and (time in clocks or time == date or not time) and (date or days):
+    if (
+        clocks
+        and (date or days)
+        and (time in clocks or (time in (date, None) and _varies(frame, clocks[0], ids)))
+    ):
         return (date or days[0], time if time in clocks else clocks[0])
+    if (
+        time
+        and date
+        and time != date
+        and samples[time].str.contains(r"^\d{1,6}$").all()
+        and _varies(frame, date, ids)
+    ):
+        raise WayfoldError(
+            f"{file} has dates in {date} and plain numbers in {time}. If those are clocks such as 0630, give "
+            f"--time {date},{time}. If they are seconds that run on from day to day, give --time {time}."
+        )
     if time:
         return (time,)
     hinted = [name for name in free if usual.words(name) & {"timestamp", "time", "epoch"}]

@@ -42,7 +42,7 @@ def read(
 ) -> Iterator["Loading"]:
     """The first pass, and all that can be decided after it. `earlier` is the last version's source."""
     with TemporaryFile() as file:
-        intake = Intake(inputs, options, Ledger(inputs.names, sink), Spill(file), earlier.get("id", ()))
+        intake = Intake(inputs, options, Ledger(inputs.names, sink), Spill(file), earlier.get("roles", {}))
         try:
             with ahead(batches) as coming:
                 for rows in coming:
@@ -59,7 +59,7 @@ def read(
         intake.coordinates.conclude()
         intake.ledger.require_mostly_sound()
         times = intake.calendar.conclude()
-        roles = next(iter(intake.layouts.values())).roles()
+        roles = {role: ",".join(names) for role, names in next(iter(intake.layouts.values())).roles().items()}
         qualified = f"{roles.get('object', 'file')},{roles.get('id', 'file')}"
         described = intake.descriptions.conclude(intake.spill.sizes, earlier.get("varying", ()), qualified)
         loading = Loading(intake, described, intake.coordinates.geographic, times)
@@ -95,7 +95,7 @@ class Loading:
         chosen: dict[str, dict[str, None]] = {}
         for layout in self.intake.layouts.values():
             for role, columns in layout.roles().items():
-                chosen.setdefault(role, {})[columns] = None
+                chosen.setdefault(role, {})[",".join(columns)] = None
         return {role: " or ".join(columns) for role, columns in chosen.items()}
 
     def _fixes(self, start: int, stop: int) -> list[Fixes]:
@@ -112,7 +112,9 @@ class Loading:
         old = append.matches(draft, last, table, self.geographic, self.times) if last else None
         if old is not None:
             sizes[old["key"].to_numpy()] += old["points"].to_numpy()
-        self._require_short_enough(sizes)
+            if len(old):
+                longest = int(sizes[old["key"].to_numpy()].argmax())
+                limits.require_few_points(old["name"][longest], sizes[old["key"][longest]])
 
         def finished() -> Iterator[tuple[int, Part, Encoded | None]]:
             for start, stop in ranges(sizes, stored.PART_FIXES):
@@ -169,14 +171,6 @@ class Loading:
             self.notes.append(
                 f"In {counted(self._clashes, 'row')}, a trajectory has a second position at the same time (first at "
                 f"{ledger.files[file]}, line {line}). Both were kept, in the direction of travel."
-            )
-
-    def _require_short_enough(self, sizes: np.ndarray) -> None:
-        if sizes.max() > limits.TRAJECTORY_POINTS:
-            name = _between(self.described.table, int(sizes.argmax()), len(sizes))["name"][0]
-            raise WayfoldError(
-                f"The trajectory {name!r} has {sizes.max():,} points, and the limit is "
-                f"{limits.TRAJECTORY_POINTS:,}. Check --id, or add a column such as the day to it."
             )
 
 

@@ -69,10 +69,7 @@ def applied(tracks: Tracks, recipe: Recipe, period: tuple[float, float]) -> Piec
         pieces.drop_fixes("outside the box", inside, opens=~inside)
     if recipe.split_gap or recipe.finds_stops:
         _split(pieces, recipe)
-    if recipe.min_points:
-        pieces.drop_pieces(
-            f"fewer than {recipe.min_points:,} points", pieces.tracks.sizes >= recipe.min_points
-        )
+    _drop_sparse(pieces, recipe)
     if recipe.min_length and len(pieces.tracks):
         unit = " m" if tracks.geographic else ""
         pieces.drop_pieces(
@@ -90,9 +87,17 @@ def applied(tracks: Tracks, recipe: Recipe, period: tuple[float, float]) -> Piec
                 "Give a longer interval, or add --split-gap so that gaps are not filled."
             )
         pieces.tracks = splitting.resampled(pieces.tracks, recipe.resample)
+        _drop_sparse(pieces, recipe)
     elif tracks.t is not None:
         pieces.tracks = along_travel(pieces.tracks)
     return pieces
+
+
+def _drop_sparse(pieces: Pieces, recipe: Recipe) -> None:
+    if recipe.min_points:
+        pieces.drop_pieces(
+            f"fewer than {recipe.min_points:,} points", pieces.tracks.sizes >= recipe.min_points
+        )
 
 
 def _split(pieces: Pieces, recipe: Recipe) -> None:

@@ -26,12 +26,11 @@ TIMES = (
         "datetime",
         "basedatetime",
         "time",
-        "t",
         "timestamputc",
         "datetimeutc",
         "timeutc",
     ),
-    *("utctime", "utc", "gpstime", "epoch", "unixtime", "ts", "times", "timestamps", "coordtimes"),
+    *("utctime", "utc", "gpstime", "t", "epoch", "unixtime", "ts", "times", "timestamps", "coordtimes"),
     *("date", "seconds", "frame", "frameid"),
 )
 START_TIMES = ("starttime", "start", "departure")

@@ -23,11 +23,10 @@ def starts_table(cells: Cells, reading: Reading) -> bool:
 
 
 def column_names(file: str, cells: Cells, reading: Reading) -> list[str]:
-    if len(cells) > limits.COLUMNS:
-        raise WayfoldError(f"{file} has more than {limits.COLUMNS:,} columns. Remove those you do not need.")
     if reading.columns:
         return distinct_names(reading.columns)
     width = max(place for place, cell in enumerate(cells, 1) if cell.strip())
+    limits.require_few_columns(file, width)
     return distinct_names(map(unguard, cells[:width]))
 
 

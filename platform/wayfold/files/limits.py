@@ -1,5 +1,7 @@
 """How much Wayfold takes in. `docs/input.md` states these limits."""
 
+from wayfold.errors import WayfoldError
+
 MB, GB = 10**6, 10**9
 
 UPLOAD_BYTES = 4 * GB
@@ -12,9 +14,25 @@ DOCUMENT_BYTES = 2 * GB
 LINE_CHARACTERS = 200 * MB
 FILES = 1_000_000
 COLUMNS = 2_000
+SHEET_CELLS = 60_000_000
 TRAJECTORY_POINTS = 10_000_000
 ID_BYTES = 1_000
 
 
 def size_in_words(size: int) -> str:
     return f"{size / GB:.3g} GB" if size >= GB else f"{size / MB:.3g} MB"
+
+
+def require_few_columns(file: str, count: int) -> None:
+    if count > COLUMNS:
+        raise WayfoldError(
+            f"{file} has {count:,} columns, and the limit is {COLUMNS:,}. Save it with a row for each point."
+        )
+
+
+def require_few_points(trajectory: str, count: int) -> None:
+    if count > TRAJECTORY_POINTS:
+        raise WayfoldError(
+            f"The trajectory {trajectory!r} has more points than the limit of {TRAJECTORY_POINTS:,}. "
+            "Check --id, or add a column such as the day to it."
+        )

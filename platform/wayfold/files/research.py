@@ -1,6 +1,8 @@
 """The formats of published collections: CVRR `.mat`, TRACLUS `.tra` and GeoLife `.plt`."""
 
 import io
+import struct
+import zlib
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +11,10 @@ import polars as pl
 from wayfold.errors import WayfoldError
 from wayfold.files import delimited
 from wayfold.files.rows import FAULT, FILE, LINE, PLANAR, Reading, Rows, Traits
-from wayfold.files.sources import Source
+from wayfold.files.sources import Source, require_unpackable
 
 NUMBERED_PLANAR = Traits(crs=PLANAR, local_ids=True)
+MAT_HEADER_BYTES, MAT_COMPRESSED = 128, 15
 PLT_TITLE_LINES = 6
 PLT = delimited.Dialect(",", ("lat", "lon", " zero", " altitude", " days", "date", "time"))
 
@@ -20,9 +23,11 @@ def read_mat(source: Source, reading: Reading) -> Iterator[Rows]:
     """`tracks` is a cell array of 2 x T matrices, and `truth` holds their labels if there are any."""
     from scipy.io import loadmat
 
-    document = io.BytesIO(source.document())
+    document = source.document()
+    require_unpackable(source.name, len(document), unpacked := sum(_variable_sizes(document)))
+    source.require_document(unpacked)
     try:
-        content = loadmat(document, variable_names=["tracks", "truth"])
+        content = loadmat(io.BytesIO(document), variable_names=["tracks", "truth"])
         cells = [np.asarray(cell, np.float64) for cell in content["tracks"].ravel()]
         tracks = [cell[:2] if cell.size else np.full((2, 1), np.nan) for cell in cells]
         x, y = np.concatenate(tracks, axis=1)
@@ -37,6 +42,20 @@ def read_mat(source: Source, reading: Reading) -> Iterator[Rows]:
             "hold `tracks`, a cell array of 2 x T matrices, and optionally `truth`, a label for each."
         ) from None
     yield _numbered_rows(frame, source)
+
+
+def _variable_sizes(document: bytes) -> Iterator[int]:
+    """The bytes that each variable of a .mat file says it unpacks to."""
+    tag = struct.Struct("<II" if document[MAT_HEADER_BYTES - 2 : MAT_HEADER_BYTES] == b"IM" else ">II")
+    at = MAT_HEADER_BYTES
+    while at + tag.size <= len(document):
+        kind, size = tag.unpack_from(document, at)
+        at += tag.size
+        if kind == MAT_COMPRESSED:
+            yield tag.unpack(
+                zlib.decompressobj().decompress(document[at : at + 4096], tag.size).ljust(tag.size, b"\0")
+            )[1]
+        at += size
 
 
 def read_tra(source: Source, reading: Reading) -> Iterator[Rows]:

@@ -25,7 +25,7 @@ ARCHIVES = (".zip", ".kmz")
 SIDECARS = (".shx", ".dbf", ".prj", ".cpg")
 LITTER = re.compile(
     r"(^|/)(\.[^./]|__MACOSX/|~\$|(thumbs\.db|desktop\.ini)$)"
-    r"|(^|/)(licen[cs]e|readme|copyright|copying|notice|citation)[^/]*(?<!\.csv)$",
+    r"|(^|/)(licen[cs]e|readme|copyright|copying|notice|citation)(\.txt|\.md)?$",
     re.IGNORECASE,
 )
 

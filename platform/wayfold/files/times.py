@@ -5,6 +5,7 @@ left over get the same treatment, so a column may mix spellings.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -98,6 +99,17 @@ def read_times(column: pl.Series, spelling: str | None, zone: str | None, mark: 
             False,
         )
     return _read_text(column if column.dtype == pl.String else as_text(column), None, zone)
+
+
+def joined_times(columns: Sequence[pl.Series]) -> pl.Series:
+    """One column from a date and a clock, or from more parts, with spaces between them."""
+    if len(columns) == 1:
+        return columns[0]
+    parts = [as_text(column) for column in columns]
+    if len(parts) == 2 and parts[1].str.contains(r"^\d+$").all():  # As a number, 0600 has become 600.
+        parts[1] = parts[1].str.zfill(6 if (parts[1].str.len_bytes() > 4).any() else 4)
+    parts[0] = parts[0].str.replace(r"[ T]00:00:00$", "")
+    return pl.select(pl.concat_str(parts, separator=" ")).to_series()
 
 
 def _mostly(sample: pl.Series, pattern: str, share: float = 0.5) -> bool:

@@ -10,7 +10,7 @@ export function Ledger({ read, rejections }: { read: number; rejections: Schemas
       <ul class="account">
         {rejections.map(({ rows, reason, file, line, value }) => (
           <li>
-            {whole(rows)} {reason}{" "}
+            {counted(rows, "row")}: {reason}{" "}
             <span class="quiet">
               (first at {file}, line {line}
               {value && `: ${value}`})
@@ -30,7 +30,7 @@ export function Dropped({ dropped }: { dropped: Schemas["Dropped"][] }) {
       <ul class="account">
         {dropped.map(({ points, reason, trajectories }) => (
           <li>
-            {whole(points)} {reason}{" "}
+            {counted(points, "point")}: {reason}{" "}
             {!!trajectories && (
               <span class="quiet">({counted(trajectories, "whole trajectory", "whole trajectories")})</span>
             )}
@@ -45,7 +45,7 @@ export function Notes({ notes }: { notes: string[] }) {
   return (
     <ul class="account quiet">
       {notes.map((note) => (
-        <li>{note}</li>
+        <li>{note.split("`").map((part, i) => (i % 2 ? <code>{part}</code> : part))}</li>
       ))}
     </ul>
   );
