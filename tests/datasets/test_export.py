@@ -79,6 +79,14 @@ def test_a_run_exports_a_row_for_each_trajectory(db, wayfold, trial, tmp_path):
     assert {one["properties"]["trajectory"]: one["properties"]["cluster"] for one in features} == expected
 
 
+def test_a_reader_that_stops_early_causes_no_traceback(wayfold, load):
+    process = wayfold.start("export", load("x,y\n" + "1,2\n" * 50_000).name)
+    assert process.stdout.readline() == "trajectory,x,y,object,label\n"
+    process.stdout.close()
+    assert "Traceback" not in process.stderr.read()
+    process.wait()
+
+
 def test_an_existing_file_is_replaced_only_when_asked(db, load):
     path = load.write(CLEAN)
     name = load(path).name

@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import geopandas
 import numpy as np
+import pandas as pd
 import polars as pl
 import psycopg
 import pytest
@@ -104,6 +105,10 @@ def test_frames_from_every_library(load):
     ):
         assert load.points(load(frame)) == CLEAN_POINTS
     assert load.points(load(moving)) == load.points(load(moving.trajectories[0])) == CLEAN_POINTS[1:]
+    odd = TEXTS.to_pandas().assign(
+        mixed=[1, "a", None], month=pd.period_range("2025-01", periods=3), lists=[[1]] * 3
+    )
+    assert load.points(load(odd)) == CLEAN_POINTS
     assert "cannot be loaded" in load.refusal(42)
 
 

@@ -2,15 +2,19 @@
 
 import shlex
 
+import numpy as np
+
 from wayfold.tracks import Tracks, thresholds
 
 SAMPLE_FIXES = 200_000
 MANY_TRIPS = 2.5
 
 
-def hints(name: str, sample: Tracks) -> list[str]:
-    if sample.t is None:
+def hints(name: str, tracks: Tracks) -> list[str]:
+    """They are judged from the first fixes alone, so that they cost a large load nothing."""
+    if tracks.t is None:
         return []
+    sample = tracks.at(slice(SAMPLE_FIXES), np.unique(np.minimum(tracks.offsets, SAMPLE_FIXES)))
     usual, found = thresholds.choose(sample), []
 
     def command(suffix: str, option: str) -> str:

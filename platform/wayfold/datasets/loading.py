@@ -13,7 +13,7 @@ from wayfold.datasets import append, stored
 from wayfold.datasets.assembly import Part, assembled, gathered, in_row_order, in_time_order
 from wayfold.datasets.calendar import Kind
 from wayfold.datasets.descriptions import Described
-from wayfold.datasets.hints import SAMPLE_FIXES, hints
+from wayfold.datasets.hints import hints
 from wayfold.datasets.inputs import Inputs
 from wayfold.datasets.intake import Intake
 from wayfold.datasets.ledger import Ledger, Sink
@@ -139,7 +139,7 @@ class Loading:
                 progress("Storing", float(sizes[:stop].sum() / sizes.sum()))
         self.conclude()
         if sample:
-            self.notes += hints(name, sample.between(0, next(ranges(sample.sizes, SAMPLE_FIXES))[1]))
+            self.notes += hints(name, sample)
 
     def account_for(self, part: Part) -> None:
         for reason, fixes in part.rejected:

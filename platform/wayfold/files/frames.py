@@ -24,6 +24,7 @@ def read_frame(data: Any, index: int) -> Iterator[Rows]:
             f"A {type(data).__name__} cannot be loaded. Give a path, or a frame from Polars, pandas, "
             "GeoPandas or MovingPandas."
         )
+    data = pl.DataFrame([c.ext.storage() if isinstance(c.dtype, pl.BaseExtension) else c for c in data])
     yield from in_batches(numbered(data, index, shape=shape), Traits(crs=crs))
 
 

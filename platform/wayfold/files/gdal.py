@@ -62,14 +62,18 @@ def read_shapefile(source: Source, reading: Reading) -> Iterator[Rows]:
             "or pack them in a zip archive."
         )
     with source.on_disk() as path:
-        _require_start(path, b"\0\0\x27\x0a", source)
+        top = _require_start(path, b"\0\0\x27\x0a", source)
+        if 2 * int.from_bytes(top[24:28]) > path.stat().st_size:  # GDAL would give the rest no geometry.
+            raise damaged(source, ValueError("it is shorter than its header says"))
         yield from _features(path, source, encoding=reading.encoding)
 
 
-def _require_start(path: Path, start: bytes, source: Source) -> None:
+def _require_start(path: Path, start: bytes, source: Source) -> bytes:
     with path.open("rb") as file:
-        if file.read(len(start)) != start:
-            raise damaged(source, ValueError("it does not start as that format does"))
+        top = file.read(100)
+    if not top.startswith(start):
+        raise damaged(source, ValueError("it does not start as that format does"))
+    return top
 
 
 def _features(path: Path, source: Source, **options: str | None) -> Iterator[Rows]:

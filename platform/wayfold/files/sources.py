@@ -189,7 +189,7 @@ def unpacked(sources: Iterable[Source], stack: ExitStack) -> list[Source]:
 def _members(archive: Source, stack: ExitStack) -> list[Source]:
     try:
         zipped = stack.enter_context(zipfile.ZipFile(stack.enter_context(archive.opener())))
-    except (zipfile.BadZipFile, OSError) as error:
+    except (zipfile.BadZipFile, OSError, NotImplementedError, UnicodeError) as error:
         raise WayfoldError(
             f"{archive.name} cannot be read as a zip archive: {error}. Pack it again."
         ) from None
