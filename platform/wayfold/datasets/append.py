@@ -95,6 +95,6 @@ def _known(old: Tracks, old_rows: pl.DataFrame, new: Fixes, local_ids: bool) -> 
         elif local_ids:
             raise WayfoldError(
                 f"The new file numbers its own trajectories, and its {old_rows['name'][row]!r} is not the stored "
-                "one. Give --id file,trajectory to keep them apart."
+                "one. Rename the file or, for a .tra or .mat file, give --id file,trajectory."
             )
     return known

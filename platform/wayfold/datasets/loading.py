@@ -58,12 +58,18 @@ def read(
             raise WayfoldError(f"There are no rows of data in {where}. Check that it is the right export.")
         intake.coordinates.conclude()
         intake.ledger.require_mostly_sound()
-        times = intake.calendar.conclude()
+        times = intake.timing.calendar.conclude()
         roles = {role: ",".join(names) for role, names in next(iter(intake.layouts.values())).roles().items()}
         qualified = f"{roles.get('object', 'file')},{roles.get('id', 'file')}"
         described = intake.descriptions.conclude(intake.spill.sizes, earlier.get("varying", ()), qualified)
         loading = Loading(intake, described, intake.coordinates.geographic, times)
-        loading.notes += [*intake.coordinates.notes, *intake.calendar.notes, *intake.notes, *described.notes]
+        loading.notes += [
+            *intake.coordinates.notes,
+            *intake.timing.calendar.notes,
+            *intake.timing.notes,
+            *intake.notes,
+            *described.notes,
+        ]
         if inputs.skipped:
             some = ", ".join(inputs.skipped[:5]) + (", ..." if len(inputs.skipped) > 5 else "")
             loading.notes.append(f"Skipped {counted(len(inputs.skipped), 'file')} with no tracks: {some}")
@@ -99,7 +105,9 @@ class Loading:
         return {role: " or ".join(columns) for role, columns in chosen.items()}
 
     def _fixes(self, start: int, stop: int) -> list[Fixes]:
-        return list(gathered(self.intake.spill, start, stop, self.times, self.intake.calendar.month_first))
+        return list(
+            gathered(self.intake.spill, start, stop, self.times, self.intake.timing.calendar.month_first)
+        )
 
     def part(self, start: int, stop: int) -> Part:
         """The trajectories with keys in a range."""
@@ -164,7 +172,7 @@ class Loading:
                     f"{', '.join(self.layout.attributes)}), or give --id file if each file is one trajectory."
                 )
             self.notes.append(
-                "No column tells trajectories apart, so each file is one, under the file's name."
+                "No id was recognised, so each file is one trajectory. If a column holds ids, give --id."
             )
         if self._first_clash:
             file, line = self._first_clash

@@ -1,13 +1,14 @@
 """GPX and KML, through Python's XML parser, which follows no link and no external entity.
 
-GDAL is not used here: it drops the times of a KML track, and takes several times as long over a small file.
+GDAL is not used here: it drops the times of a KML track, and chooses its driver by the file's content.
 """
 
+import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from xml.etree.ElementTree import Element, ParseError, XMLParser, fromstring
+from xml.etree.ElementTree import Element, ParseError, XMLParser, iterparse
 
 import numpy as np
 import polars as pl
@@ -28,40 +29,42 @@ class Track:
     about: dict[str, str | None] = field(default_factory=dict)
 
 
-def _root(source: Source, reading: Reading) -> Element:
-    """The document, with no namespaces: files use many versions of them, or none."""
+def _elements(source: Source, reading: Reading, tags: Collection[str]) -> Iterator[Element]:
+    """Each element with one of the tags, emptied after use. Namespaces go: files use many, or none."""
+    local: dict[str, str] = {}
+    document = io.BytesIO(source.document().lstrip())
     try:
-        root = fromstring(source.document().lstrip(), XMLParser(encoding=reading.encoding))
+        for _, element in iterparse(document, ["end"], XMLParser(encoding=reading.encoding)):
+            tag = element.tag
+            element.tag = tag = local.get(tag) or local.setdefault(tag, tag.rpartition("}")[2])
+            if tag in tags:
+                yield element
+                element.clear()
     except (ParseError, ValueError, LookupError) as error:
         raise damaged(source, error) from None
-    local: dict[str, str] = {}
-    for element in root.iter():
-        element.tag = local.get(element.tag) or local.setdefault(element.tag, element.tag.rpartition("}")[2])
-    return root
 
 
 def read_gpx(source: Source, reading: Reading) -> Iterator[Rows]:
     """Each track is a trajectory. A file with none gives its routes, or else its waypoints."""
-    root = _root(source, reading)
-
-    def track(parent: Element, tag: str) -> Track:
-        points = list(parent.iter(tag))
-        lon, lat = ([point.get(axis) for point in points] for axis in ("lon", "lat"))
-        about = {name: parent.findtext(name) for name in ("name", "type")}
-        return Track(lon, lat, [point.findtext("time") for point in points], about)
-
-    kinds = {
-        "tracks": [track(one, "trkpt") for one in root.iter("trk")],
-        "routes": [track(one, "rtept") for one in root.iter("rte")],
-        "waypoints": [track(root, "wpt")],
-    }
+    kinds: dict[str, list[Track]] = {"tracks": [], "routes": [], "waypoints": [markers := Track([], [], [])]}
+    current = Track([], [], [])
+    for element in _elements(source, reading, {"trk", "rte", "trkpt", "rtept", "wpt"}):
+        if element.tag in ("trk", "rte"):
+            current.about = {name: element.findtext(name) for name in ("name", "type")}
+            kinds["tracks" if element.tag == "trk" else "routes"].append(current)
+            current = Track([], [], [])
+        else:
+            track = markers if element.tag == "wpt" else current
+            track.lon.append(element.get("lon"))
+            track.lat.append(element.get("lat"))
+            track.time.append(element.findtext("time"))
     yield from _rows(kinds, source)
 
 
 def read_kml(source: Source, reading: Reading) -> Iterator[Rows]:
     """Each gx:Track is a trajectory. A file with none gives its lines, or else its points."""
     kinds: dict[str, list[Track]] = {"tracks": [], "lines": [], "points": [markers := Track([], [], [])]}
-    for placemark in _root(source, reading).iter("Placemark"):
+    for placemark in _elements(source, reading, {"Placemark"}):
         about = {"name": placemark.findtext("name")}
         about |= {plain_name(data.get("name", "")): data.findtext("value") for data in placemark.iter("Data")}
         about |= {plain_name(data.get("name", "")): data.text for data in placemark.iter("SimpleData")}
