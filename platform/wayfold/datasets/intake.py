@@ -65,15 +65,21 @@ class Intake:
         fixes = {"key": batch.spread(keys), "x": x, "y": y, "file": batch.files, "line": batch.lines}
         fixes |= self.timing.of(batch, layout, keys)
         files, described = batch.frame[FILE].to_numpy(), self._description(batch, layout)
-        sizes = np.bincount(batch.found.rows[batch.sound], minlength=len(keys))
+        sizes = (
+            np.bincount(batch.found.rows[batch.sound], minlength=len(keys))
+            if batch.has_lines
+            else batch.sound
+        )
         if not batch.sound.all():
             fixes, kept = taken(fixes, batch.sound), sizes > 0
             keys, ids, files, sizes = keys[kept], ids.filter(kept), files[kept], sizes[kept]
             described = {name: column.filter(kept) for name, column in described.items()}
         if len(keys):
             self.spill.add(fixes)
-            self.descriptions.add(keys, ids, files, described, sizes if batch.has_lines else None)
-            if (longest := int(self.spill.sizes.argmax())) in keys:
+            self.descriptions.add(
+                keys, ids, files, described, sizes.astype(np.int64) if batch.has_lines else None
+            )
+            if self.spill.sizes[longest := self.spill.sizes.argmax()] > limits.TRAJECTORY_POINTS:
                 limits.require_few_points(ids[int((keys == longest).argmax())], self.spill.sizes[longest])
 
     def _positions(self, batch: Batch, layout: Layout) -> tuple[Floats, Floats]:

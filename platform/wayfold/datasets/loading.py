@@ -1,9 +1,8 @@
 """The two passes of a load: reading every row, and then putting each trajectory together."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
-from tempfile import TemporaryFile, gettempdir
 from typing import Any
 
 import numpy as np
@@ -41,18 +40,13 @@ def read(
     progress: Progress,
 ) -> Iterator["Loading"]:
     """The first pass, and all that can be decided after it. `earlier` is the last version's source."""
-    with TemporaryFile() as file:
-        intake = Intake(inputs, options, Ledger(inputs.names, sink), Spill(file), earlier.get("roles", {}))
-        try:
-            with ahead(batches) as coming:
-                for rows in coming:
-                    intake.add(rows)
-                    progress("Reading", inputs.share(rows))
-        except OSError as error:
-            raise WayfoldError(
-                f"The load could not write to {gettempdir()}: {error.strerror}. It needs 40 bytes for each "
-                "point. Make room there, or set TMPDIR to another folder."
-            ) from None
+    with closing(Spill()) as spill:
+        intake = Intake(inputs, options, Ledger(inputs.names, sink), spill, earlier.get("roles", {}))
+        with ahead(batches) as coming:
+            for rows in coming:
+                intake.add(rows)
+                progress("Reading", inputs.share(rows))
+        spill.settle()
         if not intake.ledger.read:
             where = inputs.names[0] if len(inputs.names) == 1 else f"any of the {len(inputs.names):,} files"
             raise WayfoldError(f"There are no rows of data in {where}. Check that it is the right export.")

@@ -6,13 +6,17 @@ fix is written once and read once, however the input was interleaved.
 
 import os
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, Any
+from tempfile import TemporaryFile, gettempdir
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wayfold.arrays import Ints
+from wayfold.errors import WayfoldError
 
 Fixes = dict[str, NDArray[Any]]
 MEMORY_BYTES = 300_000_000
@@ -47,48 +51,84 @@ def ranges(sizes: Ints, most: int) -> Iterator[tuple[int, int]]:
 
 
 @dataclass(frozen=True)
+class _Column:
+    """Where a column is in the file. Whole numbers are stored above their least, in as few bytes as will do."""
+
+    start: int
+    stored: np.dtype[Any]
+    least: Any = None
+
+
+@dataclass(frozen=True)
 class _Written:
     count: int
     marks: NDArray[np.uint32]  # Every MARK_EVERY-th key.
-    columns: dict[str, tuple[int, np.dtype[Any]]]  # Where each starts in the file.
+    columns: dict[str, _Column]
 
 
 class Spill:
-    def __init__(self, file: IO[bytes]) -> None:
+    """A batch is sorted and written on a thread of its own, while the next is being parsed."""
+
+    def __init__(self) -> None:
         self.sizes: Ints = np.zeros(0, np.int64)
-        self._file = file
-        self._batches: list[Fixes | _Written] = []
+        self._file, self._thread = TemporaryFile(), ThreadPoolExecutor(1)  # noqa: SIM115
+        self._batches: list[Future[Fixes | _Written]] = []
         self._bytes = 0
 
+    def close(self) -> None:
+        self._thread.shutdown()
+        with suppress(OSError):  # What could not be written has been reported already.
+            self._file.close()
+
     def add(self, fixes: Fixes) -> None:
-        fixes = by_key(fixes)
         sizes = np.bincount(fixes["key"], minlength=len(self.sizes))
         sizes[: len(self.sizes)] += self.sizes
         self.sizes = sizes
         self._bytes += sum(column.nbytes for column in fixes.values())
-        if self._bytes <= MEMORY_BYTES:
-            self._batches.append(fixes)
-            return
+        self.settle()
+        self._batches.append(
+            self._thread.submit(by_key if self._bytes <= MEMORY_BYTES else self._write, fixes)
+        )
+
+    def settle(self) -> None:
+        """Wait for the last batch to be put away."""
+        try:
+            for batch in self._batches[-1:]:
+                batch.result()
+        except OSError as error:
+            raise WayfoldError(
+                f"The load could not write to {gettempdir()}: {error.strerror}. It needs about 35 bytes for each "
+                "point. Make room there, or set TMPDIR to another folder."
+            ) from None
+
+    def _write(self, fixes: Fixes) -> _Written:
+        least = {name: fixes[name].min() for name in ("file", "line")}
+        above = {name: fixes[name] - value for name, value in least.items()}
+        fixes = by_key(
+            fixes | {name: one.astype(np.min_scalar_type(one.max())) for name, one in above.items()}
+        )
         columns = {}
         for name, column in fixes.items():
-            columns[name] = (self._file.tell(), column.dtype)
+            columns[name] = _Column(self._file.tell(), column.dtype, least.get(name))
             self._file.write(np.ascontiguousarray(column).data)
         self._file.flush()
-        self._batches.append(_Written(len(fixes["key"]), fixes["key"][::MARK_EVERY].copy(), columns))
+        return _Written(len(fixes["key"]), fixes["key"][::MARK_EVERY].copy(), columns)
 
     def slices(self, start: int, stop: int) -> Iterator[Fixes]:
         """Each batch's fixes whose keys are in a range."""
         bounds = np.array([start, stop], np.uint32)
-        for batch in self._batches:
+        for batch in map(Future.result, self._batches):
             fixes = self._read(batch, bounds) if isinstance(batch, _Written) else batch
             yield taken(fixes, slice(*np.searchsorted(fixes["key"], bounds)))
 
     def _read(self, batch: _Written, bounds: NDArray[np.uint32]) -> Fixes:
-        first, last = np.clip((np.searchsorted(batch.marks, bounds) - [1, 0]) * MARK_EVERY, 0, batch.count)
-        return {
-            name: np.frombuffer(
-                os.pread(self._file.fileno(), (last - first) * kind.itemsize, start + first * kind.itemsize),
-                kind,
-            )
-            for name, (start, kind) in batch.columns.items()
-        }
+        first, last = np.clip(
+            (np.searchsorted(batch.marks, bounds) - [1, 0]) * MARK_EVERY, 0, batch.count
+        ).tolist()
+        fixes = {}
+        for name, column in batch.columns.items():
+            width = column.stored.itemsize
+            data = os.pread(self._file.fileno(), (last - first) * width, column.start + first * width)
+            values = np.frombuffer(data, column.stored)
+            fixes[name] = values if column.least is None else values.astype(column.least.dtype) + column.least
+        return fixes

@@ -148,7 +148,8 @@ def _parse(group: Sequence[Block]) -> Rows:
     if frame[SPARE].null_count() < len(frame):
         too_long = pl.col(SPARE).str.strip_chars() != ""
         frame = frame.with_columns(pl.when(too_long).then(pl.lit("more cells than columns")).alias(FAULT))
-    if frame.to_series(0).str.strip_chars().fill_null("").eq("").any():
+    first = frame.to_series(0)
+    if first.has_nulls() or (first < "!").any():  # Only a row whose first cell starts blank can be empty.
         frame = frame.filter(pl.any_horizontal(cells.str.strip_chars() != ""))
     return Rows(frame.drop(SPARE), Traits(decimal_comma=dialect.separator == ";"), group[-1].share)
 
