@@ -121,3 +121,15 @@ def data():
     if not os.environ.get("WAYFOLD_TEST_DATA"):
         pytest.skip("WAYFOLD_TEST_DATA does not name the folder of public datasets")
     return Path(os.environ["WAYFOLD_TEST_DATA"])
+
+
+@contextmanager
+def held_at(db, table):
+    """Make any run wait when it comes to write to a table. Yields a call that gives a waiting backend's id."""
+    with db.engine.connect() as connection:
+        connection.exec_driver_sql(f"LOCK TABLE {table} IN EXCLUSIVE MODE")
+        waiting = f"SELECT pid FROM pg_locks WHERE relation = '{table}'::regclass AND NOT granted"
+        try:
+            yield lambda: eventually(lambda: connection.exec_driver_sql(waiting).scalar())
+        finally:
+            connection.invalidate()  # Its server may have been killed meanwhile.

@@ -1,15 +1,10 @@
 """Runs a worker in the foreground. Arguments go to `celery worker`."""
 
-import subprocess
 import sys
 
 if __name__ == "__main__":
     from wayfold_workers.app import app
 
-    # One process compiles the kernels into the cache, so that the children only have to load them.
-    subprocess.run(
-        [sys.executable, "-P", "-c", "from wayfold.runs.perform import warm_up; warm_up()"], check=True
-    )
     options = [
         "--concurrency=2",
         "--loglevel=INFO",

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from celery import signals
+from filelock import FileLock
 
 from wayfold.datasets import jobs
+from wayfold.local.home import cache_folder
 from wayfold.local.servers import configured
 from wayfold.queueing.attempt import Attempt, perform
 from wayfold.queueing.broker import Broker
@@ -48,5 +50,6 @@ for one in WORK:
 
 @signals.worker_process_init.connect
 def _get_ready(**_: Any) -> None:
-    runs.warm_up()
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    runs.warm_up(FileLock(cache_folder() / "compile.lock"))  # One process compiles; the rest load its cache.
     threading.Thread(target=reconciler.attend, args=(engine, broker, list(WORK)), daemon=True).start()

@@ -19,7 +19,7 @@ Port = Annotated[
 
 @app.command()
 def demo(port: Port = None, as_json: AsJson = False) -> None:
-    """Start everything, load a generated crossroads, run a few trials and print the address."""
+    """Start everything, run a few trials on generated data and print the address."""
     from wayfold.cli.runs import print_runs
     from wayfold.client.demo import populate
 

@@ -1,15 +1,19 @@
-"""The demo's dataset and trials."""
+"""The demo's datasets and trials."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from wayfold.client import Client, Run
-from wayfold.errors import NotFoundError
-from wayfold.store import datasets
-from wayfold.tracks.scenes import Scene, crossroads
+from wayfold.tracks.scenes import Scene, crossroads, lone_outlier
 
-NAME = "crossroads"
-ATTRIBUTES = ["route", "location", "angle", "speed"]
+# Each dataset, with the sweep that is run on it.
+SAMPLES: dict[str, tuple[Callable[[], Scene], dict[str, Any]]] = {
+    "crossroads": (crossroads, {"attribute": ["route", "location", "angle"]}),
+    "lone-outlier": (lone_outlier, {"clusters": 3}),
+}
 
 
 def as_frame(scene: Scene) -> pl.DataFrame:
@@ -21,11 +25,15 @@ def as_frame(scene: Scene) -> pl.DataFrame:
 
 
 def populate(db: Client) -> list[Run]:
-    """Load the crossroads and run its trials, unless an earlier demo has."""
-    try:
-        with db.engine.connect() as connection:
-            if datasets.find(connection, NAME, even_deleted=True).deleted:
-                db.restore(NAME)
-    except NotFoundError:
-        db.ingest(as_frame(crossroads()), name=NAME)
-    return db.wait(db.runs(NAME)) or db.sweep("ib", NAME, attribute=ATTRIBUTES)
+    """Load the samples and run their trials, unless an earlier demo has."""
+    known = {dataset.name for dataset in db.datasets()}
+    deleted = {dataset.name for dataset in db.datasets(deleted=True)}
+    for name, (scene, _) in reversed(SAMPLES.items()):  # The dashboard opens on the newest dataset.
+        if name in deleted:
+            db.restore(name)
+        elif name not in known:
+            db.ingest(as_frame(scene()), name=name)
+    sweeps = (
+        db.runs(name) or db.sweep("ib", name, wait=False, **choices) for name, (_, choices) in SAMPLES.items()
+    )
+    return db.wait([run for sweep in sweeps for run in sweep])

@@ -60,6 +60,8 @@ class RunActions(Session):
             return compare(connection, a, b)
 
     def wait(self, queued: Sequence[RunRecord]) -> list["Run"]:
+        if self._services and any(run.finished_at is None for run in queued):
+            self._services.start_worker(self.engine)  # They may have been stopped since.
         keys = [run.id for run in queued]
         return [self._bound(run) for run in self.wait_for(lambda connection: runs.by_keys(connection, keys))]
 

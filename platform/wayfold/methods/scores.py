@@ -1,6 +1,5 @@
 """How good a clustering is: against labels, against another clustering, or on its own."""
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import metrics

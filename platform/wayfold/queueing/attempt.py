@@ -35,7 +35,7 @@ class Attempt:
         now, changed = time.perf_counter(), stage != self._stage
         self._seconds[self._stage] += now - self._since
         self._stage, self._since = stage, now
-        if changed or now - self._reported >= REPORT_SECONDS:
+        if changed or share == 1 or now - self._reported >= REPORT_SECONDS:
             self._reported = now
             values = {"stage": stage, "progress": share} | ({"live": live} if live else {})
             if not self._queue.report(self._holder, self.key, self._number, **values):

@@ -49,6 +49,7 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
             )
         else:
             hierarchy = ib.agglomerate(model.matrix, progress=report)
+        report(run.trajectories - 1, hierarchy.losses)
         pairs = _candidates(
             model.matrix, hierarchy, forced_step or 1, _reporter(attempt, "candidates", run.trajectories)
         )

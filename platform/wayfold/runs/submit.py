@@ -24,6 +24,7 @@ def sweep(
     connection: Connection, actor: str, method: str, dataset: str, choices: Mapping[str, Sequence[Any]]
 ) -> list[RunRecord]:
     """One trial for each combination of the values, without repeats."""
+    methods.find(method)
     data, count = datasets.find(connection, dataset), math.prod(map(len, choices.values()))
     if not 0 < count <= LARGEST_SWEEP:
         raise WayfoldError(

@@ -35,6 +35,19 @@ def crossroads(count: int = 600, seed: int = 0) -> Scene:
     return Scene(_drive(corners, rng.integers(12, 41, count), 0.5, 0.35, rng), names[arm, turn])
 
 
+def lone_outlier(seed: int = 0) -> Scene:
+    """A road with two lanes, a side road, and one car that leaves the side road for a field.
+
+    Equal-sized clusters lose least, so the greedy merges hide that car before they join the two lanes.
+    """
+    rng = np.random.default_rng(seed)
+    road, side, field = np.array([[0, 100, 200], [100j, 100 + 70j, 200 + 100j], [100j, 100 + 70j, 200 + 35j]])
+    corners = np.repeat([road, road + 4j, side, field], [20, 20, 20, 1], axis=0)
+    corners += 1j * rng.normal(0, 0.4, (len(corners), 1))
+    labels = np.repeat(["road", "side road", "outlier"], [40, 20, 1])
+    return Scene(_drive(corners, rng.integers(20, 31, len(corners)), 0.5, 0.3, rng), labels)
+
+
 def city_trips(count: int = 2000, seed: int = 0) -> Scene:
     """Unlabelled taxi trips of 10 to 50 fixes between busy places, along a grid of streets."""
     rng = np.random.default_rng(seed)

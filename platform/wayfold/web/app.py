@@ -1,13 +1,15 @@
 """The Flask application."""
 
+import json
 from importlib.metadata import version
 from typing import NoReturn
 
-from flask import jsonify, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from flask_openapi3.models import Info
 from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
+from sqlalchemy.exc import DataError
 from werkzeug.exceptions import BadRequest, HTTPException
 
 from wayfold.client import Client
@@ -38,9 +40,13 @@ def create_app(client: Client, token: str) -> OpenAPI:
     access.guard(app, token)
     for module in (datasets, runs, results, records):
         app.register_api(module.api)
-    app.add_url_rule("/api/openapi.json", "openapi", lambda: jsonify(app.api_doc))
+    app.add_url_rule(
+        "/api/openapi.json",
+        "openapi",
+        lambda: (json.dumps(app.api_doc), {"Content-Type": "application/json"}),
+    )
     app.register_blueprint(pages.blueprint)
-    for kind in (WayfoldError, HTTPException, *OUTAGES):
+    for kind in (WayfoldError, HTTPException, DataError, *OUTAGES):
         app.register_error_handler(kind, _explain)
     return app
 
@@ -52,6 +58,8 @@ def _refuse(error: ValidationError) -> NoReturn:
 def _explain(error: Exception) -> ResponseReturnValue:
     if isinstance(error, HTTPException):
         status, message = error.code or 500, str(error.description)
+    elif isinstance(error, DataError):  # Such as a NUL in a name.
+        status, message = 400, f"That value cannot be used: {error.orig}."
     elif isinstance(error, WayfoldError):
         status, message = 404 if isinstance(error, NotFoundError) else 400, str(error)
     else:

@@ -41,8 +41,8 @@ class Branch(Body):
 
 
 class Curve(Record):
-    steps: list[int] = []
-    losses: list[float] = []
+    steps: tuple[int, ...] = ()
+    losses: tuple[float, ...] = ()
 
 
 @api.on("GET", "/methods")

@@ -26,7 +26,10 @@ export function cutRule({ parameters: { clusters, retain } }: Run): string {
 export function derivation(run: Run): string {
   const { step, merge } = run.parameters as { step?: number; merge?: number[] };
   if (merge) return `${merge.join(" + ")} forced at step ${step}`;
-  return run.kind === "cut" ? cutRule(run) : `${run.parameters.attribute}, ${run.parameters.bins} bins`;
+  const { attribute, bins, bandwidth, weighting } = run.parameters;
+  return run.kind === "cut"
+    ? cutRule(run)
+    : `${attribute}, ${bins} bins, bandwidth ${bandwidth}, by ${weighting}`;
 }
 
 /** Each score's title and meaning. */

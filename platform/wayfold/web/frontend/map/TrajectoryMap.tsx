@@ -12,7 +12,8 @@ import { bulk, type Camera, cameraOf, fit, near, scaleBar, viewFor, viewState } 
 import { marks, type Paint, type Shapes } from "./shapes";
 
 export interface Tag {
-  at: number[];
+  /** Where it may stand, the best place first. */
+  places: number[][];
   text: string;
   colour: Colour;
 }
@@ -56,6 +57,17 @@ function useLayers(id: string, shapes: Shapes, paint: Paint | undefined, thick: 
   }, [shapes, paint]);
 }
 
+/** Put each tag on the screen where it covers no earlier one. A tag with no such place is left out. */
+function apart(tags: Tag[], project: (at: number[]) => number[]) {
+  const placed: (Tag & { at: number[] })[] = [];
+  const isFree = ([x, y]: number[]) => placed.every(({ at }) => Math.hypot(at[0] - x, at[1] - y) > 21);
+  for (const tag of tags) {
+    const at = tag.places.map(project).find(isFree);
+    if (at) placed.push({ ...tag, at });
+  }
+  return placed;
+}
+
 export function TrajectoryMap(props: Props) {
   const { shapes, trace, tags = [] } = props;
   const { geographic } = shapes;
@@ -82,8 +94,8 @@ export function TrajectoryMap(props: Props) {
   useEffect(() => {
     deck.current = new Deck({
       canvas: canvas.current,
+      deviceProps: { type: "webgl" },
       pickingRadius: 5,
-      controller: { dragRotate: false, touchRotate: false },
       getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "crosshair"),
       onAfterRender: () => setStatus("drawn"),
       onError: (error) =>
@@ -115,8 +127,8 @@ export function TrajectoryMap(props: Props) {
     <div class="map" ref={box} data-status={status}>
       <canvas ref={canvas} tabIndex={0} role="img" aria-label="Map. Arrow keys pan; plus and minus zoom" />
       <svg aria-hidden="true">
-        {tags.map(({ at, text, colour }) => (
-          <g class="tag" transform={`translate(${project(at).slice(0, 2)})`}>
+        {apart(tags, project).map(({ at, text, colour }) => (
+          <g class="tag" transform={`translate(${at.slice(0, 2)})`}>
             <circle r="9" stroke={css(colour)} />
             <text>{text}</text>
           </g>
@@ -125,9 +137,7 @@ export function TrajectoryMap(props: Props) {
           <g class="trace">
             <path d={line} class="halo" />
             <path d={line} />
-            <circle r="6">
-              <animateMotion {...{ path: line }} dur="4s" repeatCount="indefinite" />
-            </circle>
+            <circle r="6" style={{ offsetPath: `path("${line}")` }} key={trace} />
           </g>
         )}
       </svg>

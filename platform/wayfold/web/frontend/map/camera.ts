@@ -9,7 +9,10 @@ const MARGIN = 28;
 const EQUATOR_METRES = 40_075_017;
 
 export function viewFor(geographic: boolean) {
-  return geographic ? new MapView({ repeat: true }) : new OrthographicView({ flipY: false });
+  const controller = { dragRotate: false, touchRotate: false };
+  return geographic
+    ? new MapView({ repeat: true, controller })
+    : new OrthographicView({ flipY: false, controller });
 }
 
 export function viewState(geographic: boolean, [x, y, zoom]: Camera) {
@@ -60,8 +63,8 @@ export function fit(geographic: boolean, [west, south, east, north]: number[], s
 /** A round distance and its length on the screen. */
 export function scaleBar(geographic: boolean, [, y, zoom]: Camera): { label: string; pixels: number } {
   const perPixel = (geographic ? (EQUATOR_METRES * Math.cos((y * Math.PI) / 180)) / 512 : 1) / 2 ** zoom;
-  const power = 10 ** Math.floor(Math.log10(100 * perPixel));
-  const length = Number(([5, 2, 1].find((step) => step * power <= 100 * perPixel)! * power).toPrecision(1));
+  const power = 10 ** Math.floor(Math.log10(160 * perPixel));
+  const length = Number(([5, 2, 1].find((step) => step * power <= 160 * perPixel)! * power).toPrecision(1));
   const label = !geographic ? `${length} units` : length >= 1000 ? `${length / 1000} km` : `${length} m`;
   return { label, pixels: length / perPixel };
 }

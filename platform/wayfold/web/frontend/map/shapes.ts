@@ -62,7 +62,7 @@ export function marks(shapes: Shapes, paint: Paint) {
   const attributes = {
     getSourcePosition: { value: from.subarray(0, 2 * length), size: 2 },
     getTargetPosition: { value: to.subarray(0, 2 * length), size: 2 },
-    getColor: { value: colours.subarray(0, 4 * length), size: 4 },
+    getColor: { value: colours.subarray(0, 4 * length), size: 4, normalized: true },
   };
   return { segments: { length, attributes }, rows, dots };
 }

@@ -98,6 +98,9 @@ export function Differences({ found }: { found: Found }) {
         <h2>
           {whole(found.moved.length)} of {whole(found.trajectories)} trajectories moved
         </h2>
+        <p class="quiet">
+          Each run numbers its clusters by size, so a number may stay while the cluster changes.
+        </p>
         {!!found.moved.length && (
           <div class="scrolls">
             <table aria-label="Trajectories that moved">

@@ -81,6 +81,9 @@ export function Dashboard() {
   );
   const parameters = Object.fromEntries(typed.filter(([, all]) => all.length));
   const trials = Object.values(parameters).reduce((count, all) => count * all.length, 1);
+  const changed = (some: typeof fields) =>
+    some.flatMap(([name]) => (name in parameters ? `${name}=${parameters[name]}` : [])).join(" ") ||
+    "defaults";
   const queue = () =>
     act(() => post("/runs", { method: METHOD, dataset: dataset?.name, parameters }).then(runs.reload));
   function choose(name: string) {
@@ -115,19 +118,14 @@ export function Dashboard() {
           )}
           <LoadStep dataset={dataset} onLoaded={choose} />
         </Stage>
-        <Stage
-          title="Model"
-          summary={modelling
-            .map(([name, field]) => (parameters[name] ?? [field.default]).join("/"))
-            .join(", ")}
-        >
+        <Stage title="Model" summary={changed(modelling)}>
           <p>
             Each trajectory becomes a <b>density</b>: how likely it is to be in each bin of a grid. To try
             several values in a <b>sweep</b>, tick more than one or list them with commas.
           </p>
           <Fields fields={modelling} values={values} onChange={change} />
         </Stage>
-        <Stage title="Cluster">
+        <Stage title="Cluster" summary={changed(cutting)}>
           <p>
             The two clusters whose merge <b>loses the least information</b> are joined, again and again. Every
             step is kept, so you can change the <b>cut</b> later. Left alone, it falls where the losses jump

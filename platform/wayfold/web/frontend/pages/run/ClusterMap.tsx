@@ -52,8 +52,10 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
     return listed.slice(0, MOST_TAGS).map(({ cluster, typical }): Tag => {
       const piece = shapes.owners.lastIndexOf(shapes.names.indexOf(typical!));
       const [first, last] = [shapes.offsets[piece], shapes.offsets[piece + 1] - 1];
-      const at = fixAt(shapes, Math.round(last - (last - first) * 0.08 * (cluster % 4)));
-      return { at, text: String(cluster), colour: clusterColour(colouring.colours[cluster]) };
+      const places = Array.from({ length: 12 }, (_, i) =>
+        fixAt(shapes, Math.round(last - (last - first) * 0.04 * i)),
+      );
+      return { places, text: String(cluster), colour: clusterColour(colouring.colours[cluster]) };
     });
   }, [cut, colouring, visibility.key, atStep]);
 

@@ -1,0 +1,58 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BUNDLE := platform/wayfold/web/static/app.js
+FRONTEND := $(shell find platform/wayfold/web/frontend -type f ! -name schema.d.ts) package.json package-lock.json
+
+.PHONY: demo setup test lint format bench browser pin
+
+demo: setup
+	$(BIN)/wayfold demo
+
+setup: .venv/installed $(BUNDLE)
+	$(BIN)/python -m wayfold.local.binaries
+
+test: setup browser
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	mkdir -p build
+	$(BIN)/python -m wayfold.web.openapi > build/openapi.json
+	$(BIN)/python hatch_build.py types check
+
+format: .venv/installed
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/python hatch_build.py format
+
+# The two OPENBLAS variables, where a machine sets them, slow NumPy.
+bench: setup
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.txt --group bench
+	for name in $(or $(ONLY),agglomerate trial workbench ingest); do \
+		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.$$name || failed=1; \
+	done; test -z "$$failed"
+
+# Debian's Chromium where it can be installed, else Playwright's own.
+browser: .venv/installed
+	@command -v "$$WAYFOLD_TEST_BROWSER" || command -v chromium || command -v chromium-browser || command -v google-chrome \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium > /dev/null; } \
+		|| $(BIN)/playwright install chromium
+
+pin: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --group dev --output-file requirements.txt
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wayfold needs Python 3.11 or newer. Name one with make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt uv
+
+.venv/installed: pyproject.toml requirements.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.txt --editable .
+	touch $@
+
+$(BUNDLE): $(FRONTEND) | .venv/installed
+	$(BIN)/python hatch_build.py build

@@ -1,0 +1,71 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.main import get_command
+
+from wayfold.cli import app
+
+
+def test_help_imports_none_of_the_stack():
+    code = "import sys, wayfold.cli; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"numpy", "sqlalchemy", "celery", "flask", "polars", "numba"}
+
+
+def test_every_command_takes_json():
+    for name, command in get_command(app).commands.items():
+        assert any("--json" in option.opts for option in command.params), name
+
+
+def test_run_cut_branch_and_compare(wayfold, junction):
+    run = wayfold.json("run", "ib", junction, "-p", "attribute=location", "-p", "bins=24")
+    assert (run["state"], run["parameters"]["bins"], run["metrics"]["clusters"]) == ("done", 24, 12)
+    cut = wayfold.json("cut", run["name"], "--clusters", 11)
+    assert "10 of 120 trajectories moved" in wayfold("compare", run["name"], cut["name"])
+    pair = wayfold.json("show", cut["name"].lower(), "--step", 90)["candidates"][1]
+    branch = wayfold.json(
+        "branch", cut["name"], "--step", 90, "--merge", pair["left_node"], pair["right_node"]
+    )
+    assert (branch["kind"], branch["parent"]) == ("branch", cut["name"])
+    assert f"branch of {cut['name']}" in wayfold("show", run["name"], "--family")
+
+
+def test_sweep_rank_delete_and_restore(wayfold, junction):
+    trials = wayfold.json("sweep", "ib", junction, "-p", "bins=8,16", "-p", "attribute=location,speed")
+    names = {run["name"] for run in trials}
+    ranked = [run for run in wayfold.json("runs", "--sort", "accuracy") if run["name"] in names]
+    assert [run["parameters"]["attribute"] for run in ranked] == ["location", "location", "speed", "speed"]
+    wayfold("delete", *names)
+    assert "wayfold restore" in wayfold.fails("show", trials[0]["name"])
+    assert wayfold.json("restore", trials[0]["name"]) == {"restored": [trials[0]["name"]]}
+
+
+def test_piped_sql_is_csv_in_which_text_stays_text(wayfold):
+    output = wayfold("sql", "SELECT '=1+1' AS formula, -1.5 AS number, 'a,\"b\"' AS quoted")
+    assert list(csv.reader(io.StringIO(output))) == [
+        ["formula", "number", "quoted"],
+        ["'=1+1", "-1.5", 'a,"b"'],
+    ]
+    assert wayfold("sql", "SELECT 1 AS a, 2 AS b WHERE false") == "a,b\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "ib", "nowhere"], "no dataset named 'nowhere'"),
+        (["run", "kmeans", "nowhere"], "The methods are: ib"),
+        (["run", "ib", "nowhere", "-p", "bins"], "-p NAME=VALUE"),
+        (["show", "IB-99999"], "no run named 'IB-99999'"),
+        (["sql", "SELEKT"], "syntax error"),
+    ],
+)
+def test_a_mistake_gets_its_cause_and_still_one_json_value(wayfold, arguments, message):
+    process = wayfold.start(*arguments, "--json")
+    output, errors = process.communicate()
+    assert process.returncode == 1
+    assert message in errors and "Traceback" not in errors
+    assert message in json.loads(output)["error"]

@@ -1,0 +1,62 @@
+"""Wayfold on servers that the environment names. A private home's servers stand in for the user's."""
+
+import signal
+
+import pytest
+
+from tests.conftest import Command, eventually, load, scratch_home
+from wayfold import connect
+from wayfold.tracks.scenes import crossroads
+
+
+@pytest.fixture(scope="module")
+def host():
+    with scratch_home() as path:
+        db = connect(path)
+        db.start_servers()
+        yield db
+
+
+@pytest.fixture
+def client(host, tmp_path):
+    def make(**changes):
+        urls = host.servers
+        named = {
+            "DATABASE": urls.database_url,
+            "READER": urls.reader_url,
+            "BROKER": urls.broker_url,
+        } | changes
+        return Command(tmp_path / "home", **{f"WAYFOLD_{name}_URL": url for name, url in named.items()})
+
+    return make
+
+
+def test_without_a_worker_nothing_is_queued_and_with_one_the_trial_runs(host, client):
+    command, name = client(), load(host, crossroads(36))
+    assert "No worker is running, so nothing was queued. Start one with `wayfold worker`" in command.fails(
+        "run", "ib", name
+    )
+    assert host.runs() == []
+    worker = command.start("worker", "--processes", 1)
+    try:
+        eventually(lambda: host.status().workers, seconds=300)
+        assert command.json("run", "ib", name)["state"] == "done"
+    finally:
+        worker.send_signal(signal.SIGTERM)
+        worker.communicate()
+    assert command.json("status")["services"] == {}
+
+
+def test_an_absent_broker_or_database_is_named(host, client, tmp_path):
+    name = load(host, crossroads(12))
+    assert "WAYFOLD_BROKER_URL" in client(BROKER=f"redis+socket://{tmp_path}/none.sock").fails(
+        "run", "ib", name
+    )
+    assert "The database did not answer" in client(DATABASE=f"postgresql:///wayfold?host={tmp_path}").fails(
+        "runs"
+    )
+    assert host.runs(name) == []
+
+
+def test_half_a_configuration_is_refused(client):
+    assert "also set WAYFOLD_READER_URL" in client(READER="").fails("runs")

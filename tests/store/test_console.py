@@ -1,0 +1,66 @@
+from datetime import UTC, datetime
+
+import psycopg
+import pytest
+
+from wayfold import WayfoldError
+
+FORBIDDEN = [
+    "SELECT * FROM wayfold.runs",
+    "DELETE FROM analytics.audit_log RETURNING id",
+    "CREATE TEMPORARY TABLE t AS SELECT 1",
+    "CREATE TABLE public.t ()",
+    "SELECT pg_advisory_lock(1)",
+    "SELECT lo_create(0)",
+    "SELECT pg_read_file('PG_VERSION')",
+    "SELECT set_config('role', 'wayfold_app', false)",
+]
+
+
+@pytest.mark.parametrize("statement", [*FORBIDDEN, "SET TRANSACTION READ WRITE", "DO $$ BEGIN END $$", ""])
+def test_the_console_only_reads_analytics(db, statement):
+    with pytest.raises(WayfoldError, match="Only queries that read"):
+        db.sql(statement)
+
+
+@pytest.mark.parametrize("statement", FORBIDDEN)
+def test_the_login_itself_has_no_other_rights(db, statement):
+    db.upgrade()
+    with psycopg.connect(db.status().sql_url, autocommit=True) as connection:
+        connection.execute("SET default_transaction_read_only = off")
+        with pytest.raises(psycopg.errors.InsufficientPrivilege):
+            connection.execute(statement)
+
+
+def test_a_second_statement_is_refused(db):
+    with pytest.raises(WayfoldError, match="multiple commands"):
+        db.sql("COMMIT; SELECT 1")
+
+
+def test_a_query_cannot_lift_its_time_limit(db):
+    with pytest.raises(WayfoldError, match=r"limit of 0\.2 s"):
+        db.sql("SELECT set_config('statement_timeout', '0', false), pg_sleep(30)", timeout=0.2)
+
+
+def test_values_keep_their_types(db):
+    query = """
+        SELECT 1 AS n, 1 AS n, sum(2::bigint), 0.5 AS half, '100%' AS share, NULL AS nothing,
+               '2025-03-01 12:00+02'::timestamptz AS at, '{"a": [1]}'::jsonb AS nested, ARRAY['x', 'y'] AS list
+    """
+    answer = db.ask(query)
+    assert answer.frame["at"].item() == datetime(2025, 3, 1, 10, tzinfo=UTC)
+    assert answer.frame["sum"].dtype.is_integer()
+    (row,) = answer.records()
+    del row["at"]
+    expected = {"n": 1, "n_": 1, "sum": 2, "half": 0.5, "share": "100%", "nothing": None}
+    assert row == expected | {"nested": {"a": [1]}, "list": ["x", "y"]}
+
+
+def test_a_row_limit_stops_an_endless_query_and_says_so(db):
+    answer = db.ask("SELECT generate_series(1, 2000000000)", most_rows=5)
+    assert (len(answer.frame), answer.truncated) == (5, True)
+
+
+def test_an_unknown_view_lists_the_known_ones(db):
+    with pytest.raises(WayfoldError, match=r"(?s)does not exist.*merges, metrics"):
+        db.sql("SELECT * FROM mergers")
