@@ -1,26 +1,22 @@
 """Times the Information Bottleneck kernels on generated trajectories.
 
-    python -m benchmarks.agglomerate [vlfeat] [scale] [workbench] [crowds]
-
-With no names it runs every part. It exits with 1 if a result is wrong or a target is missed. Unset
-OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE first, if they are set.
+python -m benchmarks.agglomerate [vlfeat] [scale] [backtracking] [crowds]
 """
 
-import argparse
 import resource
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from time import perf_counter
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias
 
 import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
 from benchmarks import vlfeat
+from benchmarks.measuring import Line, report, timed
 from wayfold.kernels import thread_count
 from wayfold.methods.ib import agglomerate, branch, candidates
 from wayfold.methods.ib.densities import estimate
@@ -29,25 +25,13 @@ from wayfold.methods.ib.parameters import DensityParameters
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import city_trips, crossroads
 
-T = TypeVar("T")
 Attribute: TypeAlias = Literal["location", "route"]
-Line: TypeAlias = tuple[str, bool]  # what was measured, and whether it is right and meets its target
 
 SCENES = {"crossroads": crossroads, "city trips": city_trips}
 
 
 def densities_of(tracks: Tracks, attribute: Attribute) -> Matrix:
     return estimate(tracks, DensityParameters(attribute=attribute, bins=32, bandwidth=1.0)).matrix
-
-
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
-    """The result of `work`, and the median of its times."""
-    seconds = []
-    for _ in range(repeats):
-        start = perf_counter()
-        result = work()
-        seconds.append(perf_counter() - start)
-    return result, float(np.median(seconds))
 
 
 def information(densities: Matrix) -> float:
@@ -111,7 +95,7 @@ def at_scale() -> Iterator[Line]:
                 yield process.submit(_large, name, attribute).result()
 
 
-def workbench() -> Iterator[Line]:
+def backtracking() -> Iterator[Line]:
     """10,000 route densities. Target: a branch 500 steps from the end in 0.4 s."""
     for name, scene in SCENES.items():
         densities, step = densities_of(scene(10_000, 0).tracks, "route"), 9500
@@ -152,24 +136,9 @@ def crowds() -> Iterator[Line]:
         yield f"{name}: agglomerate {merging:.2f} s, candidates {listing:.2f} s", right
 
 
-PARTS = {"vlfeat": against_vlfeat, "scale": at_scale, "workbench": workbench, "crowds": crowds}
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    chosen = parser.parse_args().parts or list(PARTS)
-    if unknown := [name for name in chosen if name not in PARTS]:
-        parser.error(f"There is no part {unknown[0]!r}. Choose from {', '.join(PARTS)}.")
-    print(f"{thread_count()} threads; the kernels were ready in {timed(warm_up)[1]:.1f} s")
-    failed = False
-    for name in chosen:
-        print(f"\n{PARTS[name].__doc__}")
-        for text, passed in PARTS[name]():
-            print(f"  {text}{'' if passed else '  FAILED'}", flush=True)
-            failed |= not passed
-    return int(failed)
+PARTS = {"vlfeat": against_vlfeat, "scale": at_scale, "backtracking": backtracking, "crowds": crowds}
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    print(f"{thread_count()} threads; the kernels were ready in {timed(warm_up)[1]:.1f} s")
+    report(PARTS, __doc__)

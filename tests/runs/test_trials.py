@@ -14,7 +14,8 @@ from wayfold.tracks.scenes import Scene, crossroads
 def stored_densities(db, run):
     """The densities as a user of SQL sees them, in order of leaf."""
     found = db.sql(
-        f"SELECT leaf, bin, probability FROM densities JOIN assignments USING (run, trajectory) WHERE run = '{run.name}'"
+        "SELECT leaf, bin, probability FROM densities JOIN assignments USING (run, trajectory) "
+        f"WHERE run = '{run.name}'"
     )
     matrix = np.zeros((run.trajectories, found["bin"].max() + 1), np.float32)
     matrix[found["leaf"], found["bin"]] = found["probability"]

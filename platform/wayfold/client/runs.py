@@ -1,6 +1,6 @@
 """The client's actions on runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
@@ -35,7 +35,9 @@ class RunActions(Session):
         }
         return self.submit(method, dataset, lists, wait)
 
-    def submit(self, method: str, dataset: str, choices: dict[str, Sequence[Any]], wait: bool) -> list["Run"]:
+    def submit(
+        self, method: str, dataset: str, choices: Mapping[str, Sequence[Any]], wait: bool
+    ) -> list["Run"]:
         return self._queue(
             lambda connection: submit.sweep(connection, self.actor, method, dataset, choices), wait
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from celery import Celery
 from kombu.exceptions import ChannelError, OperationalError
@@ -18,7 +19,7 @@ class Broker:
         self.app.conf.update(task_default_queue=CHANNEL, task_ignore_result=True, task_publish_retry=False)
 
     def require(self) -> None:
-        with self.app.pool.acquire(block=True) as connection:
+        with self.app.connection_for_write() as connection:
             try:
                 connection.ensure_connection(max_retries=2, interval_start=0.2, interval_step=0.5)
             except OperationalError as error:
@@ -36,6 +37,7 @@ class Broker:
     def is_empty(self) -> bool:
         with self.app.connection_for_read() as connection:
             try:
-                return not connection.default_channel.queue_declare(CHANNEL, passive=True).message_count
+                channel: Any = connection.default_channel
+                return not channel.queue_declare(CHANNEL, passive=True).message_count
             except ChannelError:  # Valkey has no empty lists.
                 return True

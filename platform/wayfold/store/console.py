@@ -2,11 +2,11 @@
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 import psycopg
@@ -74,7 +74,7 @@ def _answer(connection: psycopg.Connection[Any], query: bytes, most_rows: int | 
         kinds[name] = kind
         if kind not in (*COLUMN_TYPES, "array"):
             connection.adapters.register_loader(oid, TextLoader)
-    with closing(connection.cursor().stream(query, size=1000)) as stream:
+    with closing(cast("Generator[Any]", connection.cursor().stream(query, size=1000))) as stream:
         rows = islice(stream, None if most_rows is None else most_rows + 1)
         frame = pl.concat(_frames(rows, kinds))
     # Sums and counts often come as `numeric`; they should not gain a decimal point.

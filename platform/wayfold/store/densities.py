@@ -28,9 +28,9 @@ def try_reserve(connection: Connection, dataset: Dataset, parameters: dict[str, 
 def find(connection: Connection, dataset: Dataset, parameters: dict[str, Any]) -> int | None:
     c = density_sets.c
     query = select(c.id).where(c.dataset_id == dataset.id, c.dataset_version == dataset.version)
-    return connection.scalar(
-        query.where(c.parameters == parameters).with_for_update(key_share=True, read=True)
-    )
+    query = query.where(c.parameters == parameters).with_for_update(key_share=True, read=True)
+    key: int | None = connection.scalar(query)
+    return key
 
 
 def attach(connection: Connection, run: int, key: int) -> None:

@@ -49,7 +49,8 @@ class Queue:
         c = self.table.c
         claim = self.table.update().where(c.id == key, c.state == "queued").returning(c.attempt)
         values = {"attempt": c.attempt + 1, "started_at": func.now(), "code_version": code_version()}
-        return connection.scalar(claim.values(state="running", **values))
+        attempt: int | None = connection.scalar(claim.values(state="running", **values))
+        return attempt
 
     def report(self, connection: Connection, key: int, attempt: int, **values: Any) -> bool:
         """Store progress. False means that the row was cancelled or given to another attempt."""

@@ -105,9 +105,9 @@ def family(connection: Connection, run: RunRecord) -> list[RunRecord]:
     return by_keys(connection, connection.scalars(keys, {"key": run.id}).all())
 
 
-def live(connection: Connection, run: RunRecord) -> dict[str, Any] | None:
+def live(connection: Connection, run: RunRecord) -> dict[str, Any]:
     """What a running run has reported of its results so far."""
-    return connection.scalar(select(runs.c.live).where(runs.c.id == run.id))
+    return connection.scalar(select(runs.c.live).where(runs.c.id == run.id)) or {}
 
 
 def create(connection: Connection, prefix: str, dataset: Dataset, **values: Any) -> RunRecord:

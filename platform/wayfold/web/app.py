@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
-from flask_openapi3.models import Info
+from flask_openapi3.models.info import Info
 from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
 from sqlalchemy.exc import DataError

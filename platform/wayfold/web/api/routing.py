@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast, get_type_hints
 
 from flask import Response, current_app
 from flask_openapi3.blueprint import APIBlueprint
-from flask_openapi3.models import Tag
+from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, ConfigDict
 
 from wayfold.client import Client

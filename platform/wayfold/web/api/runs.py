@@ -74,7 +74,7 @@ def show_run(path: Named) -> RunRecord:
 def live_losses(path: Named) -> Curve:
     """The losses so far of a run that is still running, thinned."""
     with client().engine.connect() as connection:
-        return Curve(**runs.live(connection, runs.find(connection, path.name)) or {})
+        return Curve(**runs.live(connection, runs.find(connection, path.name)))
 
 
 @api.on("GET", "/runs/<name>/family")

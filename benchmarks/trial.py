@@ -1,0 +1,65 @@
+"""Times trials from the command to the stored result, on private services in a scratch home.
+
+    python -m benchmarks.trial [command] [sizes]
+
+With WAYFOLD_TEST_DATA naming the folder of public datasets, the small trial is on CROSS itself.
+"""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.measuring import Line, report, timed, within
+from tests.conftest import Command, load, scratch_home
+from wayfold import connect
+from wayfold.tracks.scenes import city_trips, crossroads
+
+
+def command() -> Iterator[Line]:
+    """Whole commands, with the services up. Each trial is the first on its dataset."""
+    with scratch_home() as home:
+        db, wayfold, seconds = connect(home), Command(home), []
+        db.up()
+        yield within("wayfold --help", timed(partial(wayfold, "--help"), 9)[1], 0.3)
+        data = os.environ.get("WAYFOLD_TEST_DATA")
+        for copy in range(5):
+            name = (
+                db.ingest(Path(data, "labelled/cross.mat"), f"cross{copy}").name
+                if data
+                else load(db, crossroads(1900))
+            )
+            seconds.append(
+                timed(partial(wayfold, "run", "ib", name, "-p", "attribute=location", "-p", "bins=32"))[1]
+            )
+        yield within(
+            f"wayfold run on {'CROSS' if data else '1,900 generated tracks'}, the slowest of 5",
+            max(seconds),
+            2,
+        )
+        for words in (
+            ["runs"],
+            ["cut", "IB-1", "--clusters", 5],
+            ["sql", "SELECT * FROM merges"],
+            ["export", "IB-1"],
+        ):
+            yield f"wayfold {words[0]}: {timed(partial(wayfold, *words), 3)[1]:.2f} s", True
+
+
+def sizes() -> Iterator[Line]:
+    """Default trials on generated city trips through the Python client, from queue to stored result."""
+    with scratch_home() as home:
+        db = connect(home)
+        db.up()
+        for count in (1000, 10_000, 100_000):
+            run, seconds = timed(partial(db.run, "ib", load(db, city_trips(count))))
+            stages = [
+                f"{name[8:]} {value:.2f}"
+                for name, value in run.metrics.items()
+                if name.startswith("seconds_")
+            ]
+            yield f"{count:,}: {seconds:.2f} s ({', '.join(stages)})", True
+
+
+if __name__ == "__main__":
+    report({"command": command, "sizes": sizes}, __doc__)
