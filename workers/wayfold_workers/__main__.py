@@ -6,7 +6,6 @@ if __name__ == "__main__":
     from wayfold_workers.app import app
 
     options = [
-        "--concurrency=2",
         "--loglevel=INFO",
         "--without-gossip",
         "--without-mingle",

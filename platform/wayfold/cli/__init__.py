@@ -1,5 +1,7 @@
 """The `wayfold` command. Its modules import the rest of Wayfold only once a command runs."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -21,6 +23,9 @@ for group in (services, datasets, runs, export, records):
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them, also at exit, takes a quarter of a short command.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="wayfold")
     except WayfoldError as error:

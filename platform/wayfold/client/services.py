@@ -6,6 +6,7 @@ from pydantic import Field
 from wayfold.client.session import Session
 from wayfold.errors import WayfoldError
 from wayfold.local import ports
+from wayfold.local.launch import WORKER_PROCESSES
 from wayfold.records import Record
 from wayfold.store import presence, schema
 from wayfold.store.database import open_engine
@@ -33,7 +34,7 @@ class ServiceActions(Session):
             ports.listen(port).close()  # Refuse a taken port before anything starts.
         engine = self.engine
         self._services.start_web(port)
-        self._services.start_worker(engine)
+        self._services.start_worker(engine, ready=WORKER_PROCESSES)
         return self.status()
 
     def down(self) -> bool:

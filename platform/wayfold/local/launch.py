@@ -12,6 +12,7 @@ from wayfold.local.binaries import prefix
 from wayfold.local.home import Home, cache_folder, server_account
 from wayfold.version import PACKAGE, fingerprint
 
+WORKER_PROCESSES = 2  # So that a short run need not wait behind a long one.
 PR_SET_PDEATHSIG = 1
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
@@ -93,7 +94,7 @@ def main(name: str) -> NoReturn:
     if name in ("postgres", "valkey"):
         _become_server(name, home)
     _die_with_parent(signal.SIGKILL)
-    become(name, home)
+    become(name, home, *([f"--concurrency={WORKER_PROCESSES}"] if name == "worker" else []))
 
 
 if __name__ == "__main__":

@@ -47,11 +47,12 @@ class Services:
             self._start("valkey")
         self.supervisor.wait_for("valkey", self._broker_answers)
 
-    def start_worker(self, engine: Engine) -> None:
+    def start_worker(self, engine: Engine, ready: int = 1) -> None:
+        """Start the broker and the worker, and wait until `ready` of the worker's processes can take runs."""
         self.start_broker()
         with self._turn:
             self._start("worker")
-        self.supervisor.wait_for("worker", lambda: presence.count(engine) > 0)
+        self.supervisor.wait_for("worker", lambda: presence.count(engine) >= ready)
 
     def start_web(self, port: int | None) -> None:
         with self._turn:
