@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from wayfold.arrays import Floats, Floats32, Ints, Ints32
+from wayfold.arrays import Bools, Floats, Floats32, Ints, Ints32
 from wayfold.kernels import kernel, map_ranges
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.parameters import DensityParameters
@@ -15,13 +15,15 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.measure import speeds
 from wayfold.tracks.ragged import offsets_of
 
-REVISION = 1  # Raise it when the same input would give other densities, so that stored ones are not reused.
+REVISION = 2  # Raise it when the same input would give other densities, so that stored ones are not reused.
 REACH = 3.0  # The Gaussian is cut off this many bandwidths from its centre.
 HEADING_CONCENTRATION = 2.0
 SMALLEST_PROBABILITY = 1e-4  # Or a twentieth of an even spread, where that is less.
+NARROWEST_IN_A_PRODUCT = 0.5  # In speed bins. A narrower kernel would make their edges felt.
+STRIDES_ACROSS = 32  # Progress is counted in strides of this fraction of the grid, and of a cell at most.
 BINS_PER_CHUNK = 2**21
 BY_DISTANCE, BY_TIME, BY_FIX = range(3)
-WEIGHTINGS = {"distance": BY_DISTANCE, "time": BY_TIME, "fix": BY_FIX}
+WEIGHTINGS = {"progress": BY_DISTANCE, "distance": BY_DISTANCE, "time": BY_TIME, "fix": BY_FIX}
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,13 @@ def estimate(
 
     The time is linear in the fixes and in the cells crossed. `progress` gets the trajectories done.
     """
+    bandwidth = parameters.bandwidth
+    if bandwidth is None:
+        raise ValueError("The bandwidth is not set. Pass the parameters through `bandwidth.settled` first.")
     on = grid or Grid.fit(tracks, parameters)
+    speed_bandwidth = bandwidth
+    if len(parameters.factors) > 1:  # The same share of a coarser axis.
+        speed_bandwidth = max(bandwidth * on.speeds / parameters.bins, NARROWEST_IN_A_PRODUCT)
     shape = (on.rows, on.columns, on.directions, on.speeds)
     cell = ((on.x[1] - on.x[0]) / parameters.bins, (on.y[1] - on.y[0]) / parameters.bins)
 
@@ -52,16 +60,21 @@ def estimate(
         part = tracks.between(start, stop)
         flat = on.projection.project(part) if on.projection else part
         speed = speeds(part) if on.speeds > 1 else np.zeros(len(part.x))
+        x, y = _in_cells(flat.x, on.x, parameters.bins), _in_cells(flat.y, on.y, parameters.bins)
+        kept = np.ones(len(x), np.bool_)
+        if parameters.weighting == "progress":
+            kept = _strides(x, y, part.offsets, min(parameters.bins / STRIDES_ACROSS, 1.0))
         return _estimate(
-            _in_cells(flat.x, on.x, parameters.bins),
-            _in_cells(flat.y, on.y, parameters.bins),
-            _in_cells(speed, on.speed, on.speeds),
-            np.array(part.measures),
-            part.offsets,
+            x[kept],
+            y[kept],
+            _in_cells(speed[kept], on.speed, on.speeds),
+            part.measures[kept],
+            offsets_of(kept)[part.offsets],
             shape,
             cell,
-            parameters.bandwidth,
-            parameters.attribute == "angle",
+            bandwidth,
+            speed_bandwidth,
+            "angle" in parameters.factors,
             WEIGHTINGS[parameters.weighting],
         )
 
@@ -79,6 +92,20 @@ def _in_cells(values: Floats, limits: tuple[float, float], bins: int) -> Floats:
 
 
 @kernel()
+def _strides(x: Floats, y: Floats, offsets: Ints, stride: float) -> Bools:
+    """Each trajectory's ends, and every fix a stride from the last one kept. A short one takes shorter strides."""
+    kept = np.zeros(len(x), np.bool_)
+    for i in range(len(offsets) - 1):
+        last, stop = offsets[i], offsets[i + 1]
+        least = min(stride, math.hypot(np.ptp(x[last:stop]), np.ptp(y[last:stop])) / 8)
+        kept[last] = kept[stop - 1] = True
+        for fix in range(last + 1, stop):
+            if (x[fix] - x[last]) ** 2 + (y[fix] - y[last]) ** 2 >= least**2:
+                kept[fix], last = True, fix
+    return kept
+
+
+@kernel()
 def _estimate(
     x: Floats,
     y: Floats,
@@ -88,6 +115,7 @@ def _estimate(
     shape: tuple[int, int, int, int],
     cell: tuple[float, float],
     bandwidth: float,
+    speed_bandwidth: float,
     by_angle: bool,
     weighting: int,
 ) -> tuple[Floats32, Ints32, Ints]:
@@ -104,6 +132,7 @@ def _estimate(
             _samples(x[a:b], y[a:b], speed[a:b], t[a:b], cell, bandwidth, weighting),
             shape,
             bandwidth,
+            speed_bandwidth,
             by_angle,
             total,
         )
@@ -184,7 +213,12 @@ def _walk(x: Floats, y: Floats, cells: Floats, fix: int, wanted: float) -> tuple
 
 @kernel(fastmath={"contract"})
 def _spread(
-    samples: Floats, shape: tuple[int, int, int, int], bandwidth: float, by_angle: bool, total: Floats
+    samples: Floats,
+    shape: tuple[int, int, int, int],
+    bandwidth: float,
+    speed_bandwidth: float,
+    by_angle: bool,
+    total: Floats,
 ) -> None:
     """Add each sample's kernel to `total`. The kernel is a product of one factor for each axis."""
     rows, columns, directions, speed_bins = shape
@@ -201,7 +235,7 @@ def _spread(
         x0, x1 = _gaussian(samples[s, 0], bandwidth, in_x)
         if speed_bins > 1:
             in_speed[:] = 0
-            _gaussian(samples[s, 2], bandwidth, in_speed)
+            _gaussian(samples[s, 2], speed_bandwidth, in_speed)
         if directions > 1:
             _around(samples[s, 3], samples[s, 4], bandwidth, by_angle, in_direction)
         used = 0

@@ -1,19 +1,26 @@
 """The bins that densities are estimated on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from wayfold.arrays import Floats
 from wayfold.methods.ib.parameters import DensityParameters
 from wayfold.tracks import Tracks
 from wayfold.tracks.measure import speeds
-from wayfold.tracks.projection import Projection, scale_error
+from wayfold.tracks.projection import Projection, flatten, scale_error
+from wayfold.tracks.resample import evenly, sample
 
 HEADINGS = 4
 TRIMMED_SHARE = 0.005
 FITTING_FIXES = 200_000
+FITTING_TRAJECTORIES = 2000
+SPEEDS_IN_A_PRODUCT = 8
+OUTLINE_POINTS = 4
+LONELY_SPACINGS = 4.0
+MOST_LONELY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,25 +42,28 @@ class Grid:
     @classmethod
     def fit(cls, tracks: Tracks, parameters: DensityParameters) -> "Grid":
         """Lay a grid over the bulk of the data. What lies outside falls in the border cells."""
-        attribute, bins = parameters.attribute, parameters.bins
+        projection = Projection.centred_on(tracks) if tracks.geographic else None
+        tracks = accompanied(tracks.take(sample(len(tracks), FITTING_TRAJECTORIES, 0)))
         stride = len(tracks.x) // FITTING_FIXES + 1
         fixes = tracks.at(slice(None, None, stride), tracks.offsets[:1])
         weights = np.repeat(1 / tracks.sizes, tracks.sizes)[::stride]
-        projection = Projection.centred_on(tracks) if tracks.geographic else None
         flat = projection.project(fixes) if projection else fixes
         x, y = _bulk(flat.x, weights), _bulk(flat.y, weights)
         span = max(x[1] - x[0], y[1] - y[0]) or 1.0
-        speed = _bulk(speeds(tracks)[::stride], weights) if attribute == "speed" else (0.0, 1.0)
-        cells = bins if attribute in ("location", "route") else 1
-        return cls(
+        speed = _bulk(speeds(tracks)[::stride], weights) if "speed" in parameters.factors else (0.0, 1.0)
+        extent = _widened(x, span), _widened(y, span), _widened(speed, speed[1] or 1.0)
+        return cls(1, 1, 1, 1, *extent, projection).divided(parameters)
+
+    def divided(self, parameters: DensityParameters) -> "Grid":
+        """The same extent, in the bins that the parameters ask for."""
+        (first, *others), bins = parameters.factors, parameters.bins
+        cells = bins if first in ("location", "route") else 1
+        return replace(
+            self,
             columns=cells,
             rows=cells,
-            directions={"route": HEADINGS, "angle": bins}.get(attribute, 1),
-            speeds=bins if attribute == "speed" else 1,
-            x=_widened(x, span),
-            y=_widened(y, span),
-            speed=_widened(speed, speed[1] or 1.0),
-            projection=projection,
+            directions={"route": HEADINGS, "angle": bins}.get(first, 1),
+            speeds=min(bins, SPEEDS_IN_A_PRODUCT) if others else bins if first == "speed" else 1,
         )
 
     @classmethod
@@ -73,6 +83,17 @@ class Grid:
         """The worst relative error that the projection gives a length on the grid."""
         reach = float(np.hypot(np.abs(self.x).max(), np.abs(self.y).max()))
         return scale_error(reach) if self.projection else 0.0
+
+
+def accompanied(tracks: Tracks) -> Tracks:
+    """All but the few trajectories that are far from any two others. A rare route is kept, however remote."""
+    if len(tracks) * MOST_LONELY_SHARE < 1:
+        return tracks
+    outlines = evenly(flatten(tracks)[0], OUTLINE_POINTS).reshape(len(tracks), -1)
+    spacing = KDTree(outlines).query(outlines, [3])[0][:, 0]
+    limit = max(LONELY_SPACINGS * np.median(spacing), np.quantile(spacing, 1 - MOST_LONELY_SHARE))
+    # Where nearly all trajectories are copies, the spacing gives no scale to call the rest far by.
+    return tracks.take(np.flatnonzero(spacing <= limit)) if limit > 0 else tracks
 
 
 def _bulk(values: Floats, weights: Floats) -> tuple[float, float]:
