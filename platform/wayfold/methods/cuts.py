@@ -1,12 +1,43 @@
-"""Choosing how many clusters a merge history is cut into."""
+"""Choosing how many clusters a merge history is cut into. `docs/defaults.md` gives the reasons."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from wayfold.arrays import Floats
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.parameters import CutParameters
 
 MOST_CLUSTERS_BY_GAP = 200
 NEGLIGIBLE_LOSS = 1e-12
+STANDS_OUT = 1.5  # A strength that data with no structure seldom reaches.
+WORTHWHILE_SHARE = 0.01  # Of the information. With no gap to go by, each cluster must add this much.
+TREND_LIMITS = (1.0, 3.0)  # For a handful of merges, or many at no loss, the fitted exponent means little.
+MOST_SUGGESTIONS = 5
+SUGGESTION_SPACING = 1.5
+
+
+@dataclass(frozen=True)
+class Cut:
+    clusters: int
+    strength: float
+
+    @property
+    def stands_out(self) -> bool:
+        return self.strength >= STANDS_OUT
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """The few best cuts, coarse to fine, and the one among them to take by default."""
+
+    cuts: tuple[Cut, ...]
+    default: Cut
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether any cut does. If none does, the default is only a readable summary."""
+        return self.default.stands_out
 
 
 def choose(hierarchy: Hierarchy, rule: CutParameters) -> int:
@@ -21,19 +52,47 @@ def by_retained(hierarchy: Hierarchy, share: float) -> int:
 
 
 def by_gap(hierarchy: Hierarchy) -> int:
-    """The count k at which the next merge costs most beside the one before it.
+    return suggestions(hierarchy).default.clusters
 
-    Let L(k) be the loss of going from k to k - 1 clusters. In data with no structure L follows a power
-    law, which alone would always favour a small k, so that trend is divided out of L(k) / L(k + 1).
+
+def suggestions(hierarchy: Hierarchy) -> Suggestions:
+    """The cuts at the strongest gaps in the losses.
+
+    The default is the strongest, if it stands out. Otherwise clusters are added for as long as each adds a
+    hundredth of the information.
     """
-    if hierarchy.information <= NEGLIGIBLE_LOSS:
-        return 1
+    if hierarchy.information <= NEGLIGIBLE_LOSS or hierarchy.leaves < 4:
+        only = Cut(1 if hierarchy.information <= NEGLIGIBLE_LOSS else 2, 0.0)
+        return Suggestions((only,), only)
     # Clusters average two members or more: among the first merges, the losses are mostly chance.
     most = min(MOST_CLUSTERS_BY_GAP, hierarchy.leaves // 2)
-    if most <= 2:
-        return 2
-    losses = np.log(np.maximum(hierarchy.losses[::-1][:most], NEGLIGIBLE_LOSS))
-    counts = np.log(np.arange(2, most + 2))
-    first, second = np.triu_indices(most, 1)
-    slope = np.median((losses[second] - losses[first]) / (counts[second] - counts[first]))
-    return 2 + int(np.argmax(slope * np.diff(counts) - np.diff(losses)))
+    # A merge counts for no more than any later one, so that a costly forced merge is not taken for a gap.
+    losses = np.minimum.accumulate(np.maximum(hierarchy.losses[::-1][:most], NEGLIGIBLE_LOSS))
+    strengths = _strengths(losses)
+    ranked = [Cut(int(i) + 2, float(strengths[i])) for i in np.argsort(-strengths, kind="stable")]
+
+    default = ranked[0]
+    if not default.stands_out:
+        count = min(1 + int(np.count_nonzero(losses >= WORTHWHILE_SHARE * hierarchy.information)), most)
+        default = Cut(count, float(strengths[count - 2]) if count > 1 else 0.0)
+
+    picked = [default]
+    for cut in ranked:
+        nearest = min(max(cut.clusters / p.clusters, p.clusters / cut.clusters) for p in picked)
+        if cut != default and cut.strength > 0 and (cut.stands_out or nearest >= SUGGESTION_SPACING):
+            picked.append(cut)
+    return Suggestions(tuple(sorted(picked[:MOST_SUGGESTIONS], key=lambda cut: cut.clusters)), default)
+
+
+def _strengths(losses: Floats) -> Floats:
+    """From L(2), L(3) and so on, where L(k) is the loss of going from k to k - 1 clusters: the gap at each k.
+
+    In data with no structure L follows a power law, so that trend is divided out of L(k) / L(k + 1).
+    Chance gaps also shrink as k grows, so the logarithm of what is left is multiplied by the root of k.
+    """
+    counts = np.arange(2, len(losses) + 2)
+    x, y = np.log(counts), np.log(losses)
+    first, second = np.triu_indices(len(losses), 1)
+    trend = np.clip(np.median((y[first] - y[second]) / (x[second] - x[first])), *TREND_LIMITS)
+    strengths: Floats = (-np.diff(y) - trend * np.diff(x)) * np.sqrt(counts[:-1])
+    return strengths
