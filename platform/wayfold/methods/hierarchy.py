@@ -7,6 +7,12 @@ import numpy as np
 from wayfold.arrays import Floats, Ints
 
 
+def largest_first(groups: Ints) -> Ints:
+    """The same groups numbered from 0 by falling size, and equal sizes by first member."""
+    _, firsts, numbers, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    return np.argsort(np.lexsort([firsts, -sizes]))[numbers]
+
+
 @dataclass(frozen=True)
 class Hierarchy:
     """The n - 1 merges that join n leaves.
@@ -58,10 +64,7 @@ class Hierarchy:
 
     def labels(self, clusters: int) -> Ints:
         """For each leaf, its cluster in a cut: from 0, the largest first, and equal sizes by first leaf."""
-        _, firsts, groups, sizes = np.unique(
-            self.nodes_at(clusters), return_index=True, return_inverse=True, return_counts=True
-        )
-        return np.argsort(np.lexsort([firsts, -sizes]))[groups]
+        return largest_first(self.nodes_at(clusters))
 
     def steps_of(self, leaf: int) -> list[int]:
         """The steps that a leaf takes part in, from its first merge to the last."""

@@ -69,7 +69,7 @@ class Grid:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Grid":
         """The inverse of `dataclasses.asdict`."""
-        ranges = {axis: tuple(fields[axis]) for axis in ("x", "y", "speed")}
+        ranges: dict[str, Any] = {axis: tuple(fields[axis]) for axis in ("x", "y", "speed")}
         return cls(
             **fields | ranges | {"projection": (centre := fields["projection"]) and Projection(**centre)}
         )

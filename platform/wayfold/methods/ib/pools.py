@@ -88,7 +88,7 @@ def pools_of(rows: Rows, clusters: Ints, bins: int) -> Pools:
     count, inside = len(sums), clusters >= 0
     table = aligned(bins * (count + -count % SINGLES), np.float32)
     table.reshape(bins, -1)[:, :count] = 1 + np.log(np.maximum(sums + slack, 1e-30)).T
-    weights = np.bincount(clusters[inside], rows.weights[inside])
+    weights = np.bincount(clusters[inside], rows.weights[inside]).astype(np.float64)
     return Pools(sums, weights, np.bincount(clusters[inside]), slack, table)
 
 

@@ -1,0 +1,133 @@
+"""Everything after the tree: the cut, refinement, strays and outlier scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wayfold.arrays import Floats, Ints
+from wayfold.methods import cuts
+from wayfold.methods.hierarchy import Hierarchy, largest_first
+from wayfold.methods.ib import strays
+from wayfold.methods.ib.outliers import fits
+from wayfold.methods.ib.parameters import IBParameters
+from wayfold.methods.ib.refinement import refine
+from wayfold.methods.ib.regrouping import regrouped
+from wayfold.methods.matching import Matching
+from wayfold.progress import Progress, silent
+
+NOISE = -1
+MOST_LOOKS = 3
+FINER_CUT = 2  # Times the count.
+STRAY_SCORE = 10.0
+STRAY_LOSS = 2.0  # In nats. It takes about half of a trajectory off every route to lose so much.
+MOST_POOLED_BINS = 2**27  # Clusters times bins, at 12 bytes each.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`clusters` are numbered from 0, the largest first, with -1 for a stray.
+
+    `tree_clusters` is the tree's own cut into `count` nodes. Each has the number of the cluster that it
+    matches, so the two differ just where a trajectory was moved or set aside.
+    """
+
+    count: int
+    tree_clusters: Ints
+    clusters: Ints
+    outlier_scores: Floats
+    suggestions: cuts.Suggestions
+
+
+def finish(
+    densities: csr_array,
+    hierarchy: Hierarchy,
+    parameters: IBParameters,
+    *,
+    forced_steps: Sequence[int] = (),
+    weights: Floats | None = None,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Outcome:
+    """Cut the tree, refine the clusters and score each trajectory.
+
+    Isolated trajectories have no say in the count or the clusters. Afterwards each joins the nearest cluster,
+    or stays aside if it fits that badly. Without `parameters.refine`, the clusters are the tree's cut.
+
+    What one of the `forced_steps` joined before the cut stays together, and is never set aside.
+    A cut too fine to hold in memory is not refined, and its scores are NaN.
+    """
+    leaves = hierarchy.leaves
+    if densities.shape[0] != leaves:
+        raise ValueError(f"The hierarchy has {leaves} leaves, but densities has {densities.shape[0]} rows.")
+    if not all(1 <= step < leaves for step in forced_steps):
+        raise ValueError(f"forced_steps must lie between 1 and {leaves - 1}, not {list(forced_steps)}.")
+    if objection := parameters.objection(leaves, timed=True):
+        raise ValueError(f"The dataset {objection}")
+
+    free = (_forced_groups(hierarchy, forced_steps) < 0) & parameters.refine
+    aside = strays.isolated(hierarchy) & free
+    for _ in range(MOST_LOOKS):
+        progress("refining", 0)
+        rest = strays.without(
+            densities,
+            hierarchy,
+            aside,
+            weights=weights,
+            fixed_steps=max(forced_steps, default=0),
+            threads=threads,
+        )
+        suggestions = cuts.suggestions(rest)
+        by_gap = parameters.clusters is None and parameters.retain is None
+        count = suggestions.default.clusters if by_gap else cuts.choose(hierarchy, parameters)
+        clusters = tree = hierarchy.labels(count)
+        if count * densities.shape[1] > MOST_POOLED_BINS:
+            return Outcome(count, tree, tree, np.full(leaves, np.nan), suggestions)
+
+        if parameters.refine:
+            forced = [step for step in forced_steps if step <= leaves - count]
+            # The finer cut must not be one from before a forced merge.
+            finer = min(FINER_CUT * count, strays.clusters_left(hierarchy, aside, max(forced, default=0)))
+            if finer >= count:
+                clusters = np.full(leaves, NOISE)
+                clusters[~aside] = rest.labels(finer)
+                clusters = regrouped(densities, clusters, count, weights=weights, threads=threads)
+            groups = _forced_groups(hierarchy, forced)
+            clusters = refine(
+                densities, clusters, weights=weights, groups=groups, progress=partial(progress, "refining")
+            )
+        fit = fits(
+            densities,
+            clusters,
+            weights=weights,
+            threads=threads,
+            progress=lambda done: progress("finding outliers", done / leaves),
+        )
+        missed = strays.huddled(clusters, fit) & free
+        if not missed.any():
+            break
+        aside |= missed
+
+    stray = (clusters == NOISE) & (fit.scores >= STRAY_SCORE) & (fit.losses >= STRAY_LOSS)
+    clusters = np.where((clusters == NOISE) & ~stray, fit.nearest, clusters)
+    clusters[~stray] = largest_first(clusters[~stray])
+    return Outcome(count, _numbered_like(tree, clusters), clusters, fit.scores, suggestions)
+
+
+def _forced_groups(hierarchy: Hierarchy, steps: Sequence[int]) -> Ints:
+    """For each leaf, the last of the steps that it took part in, or -1."""
+    groups = np.full(hierarchy.leaves, -1)
+    for step in sorted(steps):
+        groups[hierarchy.nodes_at(hierarchy.leaves - step) == hierarchy.leaves + step - 1] = step
+    return groups
+
+
+def _numbered_like(tree: Ints, clusters: Ints) -> Ints:
+    inside = clusters != NOISE
+    match = Matching.of(tree[inside], clusters[inside])
+    numbers = np.full(tree.max() + 1, -1)
+    numbers[match.rows] = match.columns
+    numbers[numbers < 0] = np.setdiff1d(np.arange(len(numbers)), match.columns)
+    return numbers[tree]

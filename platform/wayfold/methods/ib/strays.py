@@ -1,0 +1,95 @@
+"""Trajectories that resemble no others, and the merge history as it reads without them."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from wayfold.arrays import Bools, Floats, Ints
+from wayfold.kernels import kernel
+from wayfold.methods.cuts import MOST_CLUSTERS_BY_GAP
+from wayfold.methods.hierarchy import Hierarchy
+from wayfold.methods.ib.outliers import Fits
+from wayfold.methods.ib.regrouping import merge_clusters
+
+COMPANY = 3  # The fewest trajectories that make a route.
+ISOLATED_MEDIANS = 4.0
+LEAST_ISOLATION = 0.3  # In nats, for trajectories of weight 1.
+MOST_ISOLATED_SHARE = 0.1
+LOOSE_MEDIANS = 3.0
+REMERGED_CLUSTERS = 2 * MOST_CLUSTERS_BY_GAP
+
+
+def isolated(hierarchy: Hierarchy) -> Bools:
+    """The few leaves that lose far more than is usual by the merge that first gives them company."""
+    count = hierarchy.leaves
+    if count * MOST_ISOLATED_SHARE < 1:
+        return np.zeros(count, np.bool_)
+    parents = hierarchy.parents(count - 1)
+    first = parents[:count]
+    nodes = np.where(hierarchy.linkage[first - count, 3] >= COMPANY, first, parents[first])
+    losses = hierarchy.losses[nodes - count] * count
+    limit = max(
+        ISOLATED_MEDIANS * np.median(losses), LEAST_ISOLATION, np.quantile(losses, 1 - MOST_ISOLATED_SHARE)
+    )
+    return np.asarray(losses > limit)
+
+
+def huddled(clusters: Ints, fit: Fits) -> Bools:
+    """Strays that met by chance: a loose cluster that is nearest to more rows set aside than it has members."""
+    inside, count = clusters >= 0, clusters.max() + 1
+    sizes = np.bincount(clusters[inside])
+    losses = fit.losses[inside]
+    loose = np.bincount(clusters[inside], losses) > sizes * LOOSE_MEDIANS * np.median(losses)
+    besieged = np.bincount(fit.nearest[~inside], minlength=count) > sizes
+    return np.isin(clusters, np.flatnonzero(loose & besieged))
+
+
+def without(
+    densities: csr_array,
+    hierarchy: Hierarchy,
+    dropped: Bools,
+    *,
+    weights: Floats | None = None,
+    fixed_steps: int = 0,
+    threads: int | None = None,
+) -> Hierarchy:
+    """The history of the other leaves.
+
+    The early merges are those of `hierarchy`, with their losses. The last few hundred, which decide the cut,
+    are made anew, though none of its first `fixed_steps`.
+    """
+    if not dropped.any():
+        return hierarchy
+    rest = Hierarchy(_prune(hierarchy.linkage, dropped))
+    count = min(REMERGED_CLUSTERS, clusters_left(hierarchy, dropped, fixed_steps))
+    clusters = np.full(len(dropped), -1)
+    tops, clusters[~dropped] = np.unique(rest.nodes_at(count), return_inverse=True)
+    top = merge_clusters(densities, clusters, weights=weights, threads=threads)
+
+    names = np.append(tops, np.arange(2 * rest.leaves - count, 2 * rest.leaves - 1))
+    sizes = np.bincount(clusters[~dropped]).tolist()
+    for left, right in top.children.tolist():
+        sizes.append(sizes[left] + sizes[right])
+    last = np.column_stack([names[top.children], top.losses, sizes[count:]])
+    return Hierarchy(np.concatenate([rest.linkage[: rest.leaves - count], last]))
+
+
+def clusters_left(hierarchy: Hierarchy, dropped: Bools, steps: int) -> int:
+    """After so many steps, the nodes that hold a leaf that is not dropped."""
+    return len(np.unique(hierarchy.nodes_at(hierarchy.leaves - steps)[~dropped]))
+
+
+@kernel()
+def _prune(linkage: Floats, dropped: Bools) -> Floats:
+    count, leaves = len(dropped), len(dropped) - dropped.sum()
+    names, sizes = np.full(2 * count - 1, -1), np.ones(2 * leaves - 1)
+    names[np.flatnonzero(~dropped)] = np.arange(leaves)
+    merges, made = np.empty((leaves - 1, 4)), 0
+    for row in range(count - 1):
+        a, b = names[int(linkage[row, 0])], names[int(linkage[row, 1])]
+        names[count + row] = max(a, b)
+        if min(a, b) >= 0:
+            names[count + row], sizes[leaves + made] = leaves + made, sizes[a] + sizes[b]
+            merges[made, 0], merges[made, 1] = min(a, b), max(a, b)
+            merges[made, 2], merges[made, 3] = linkage[row, 2], sizes[a] + sizes[b]
+            made += 1
+    return merges
