@@ -69,10 +69,9 @@ class Grid:
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Grid":
         """The inverse of `dataclasses.asdict`."""
-        ranges: dict[str, Any] = {axis: tuple(fields[axis]) for axis in ("x", "y", "speed")}
-        return cls(
-            **fields | ranges | {"projection": (centre := fields["projection"]) and Projection(**centre)}
-        )
+        restored: dict[str, Any] = {axis: tuple(fields[axis]) for axis in ("x", "y", "speed")}
+        restored["projection"] = (centre := fields["projection"]) and Projection(**centre)
+        return cls(**fields | restored)
 
     @property
     def size(self) -> int:
