@@ -40,9 +40,15 @@ def fill(dialog, label, value):
 
 
 def test_an_upload_of_several_pieces_and_files_is_loaded_by_a_worker(api, db, name):
-    rows = np.arange(400_000)
+    rows = np.arange(4_000)
     large = pl.DataFrame(
-        {"id": rows // 100, "time": 1_700_000_000 + rows, "lon": rows / 1e4, "lat": 1.5}
+        {
+            "id": rows // 100,
+            "time": 1_700_000_000 + rows,
+            "lon": rows / 1e4,
+            "lat": 1.5,
+            "padding": "." * 2_500,
+        }
     ).write_csv()
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("large.csv", large)
@@ -51,7 +57,7 @@ def test_an_upload_of_several_pieces_and_files_is_loaded_by_a_worker(api, db, na
         api, {"../../small.csv": CLEAN.encode(), "large.zip": packed.getvalue(), "more.csv": CLEAN.encode()}
     )
     result = ended(api, kind="load_upload", upload=key, name=name)["result"]
-    assert (result["trajectories"], result["points"], result["rows_rejected"]) == (4_002, 400_003, 3)
+    assert (result["trajectories"], result["points"], result["rows_rejected"]) == (42, 4_003, 3)
     assert db.audit(name)[0].actor.endswith("(web)")
     assert api.delete(f"/api/uploads/{key}").status == 404
 
@@ -78,8 +84,8 @@ def test_what_cannot_work_is_refused_before_it_is_sent_or_queued(api, junction, 
     assert "already a dataset" in refusal("/api/jobs", {"request": load})
 
 
-def test_a_file_is_previewed_put_right_and_loaded(page, db, name):
-    page.goto("/")
+def test_a_file_is_previewed_put_right_and_loaded(page, db, junction, name):
+    page.goto(f"/?dataset={junction}")
     page.get_by_label("Files to load").set_input_files(
         {"name": "odd.csv", "mimeType": "text/csv", "buffer": UNUSUAL.encode()}
     )
