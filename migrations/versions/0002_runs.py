@@ -38,6 +38,7 @@ CREATE TABLE runs (
     parent_id integer REFERENCES runs,
     parameters jsonb NOT NULL,
     seed integer NOT NULL,
+    suggested_cuts jsonb NOT NULL DEFAULT '[]',
     actor text NOT NULL,
     state text NOT NULL DEFAULT 'queued' CHECK (state IN ('queued', 'running', 'done', 'failed', 'cancelled')),
     attempt integer NOT NULL DEFAULT 0,
@@ -94,6 +95,7 @@ CREATE TABLE assignments (
     trajectory_id bigint,
     cluster integer NOT NULL,
     tree_cluster integer NOT NULL,
+    outlier_score float8,
     PRIMARY KEY (run_id, trajectory_id)
 );
 
@@ -132,7 +134,8 @@ def upgrade() -> None:
         SELECT r.id, r.name AS run, r.method, r.kind, d.name AS dataset, r.dataset_version, r.state,
                parent.name AS parent, r.parameters, r.actor,
                extract(epoch FROM r.finished_at - r.started_at)::float8 AS seconds,
-               r.error, v.content_hash, r.seed, r.code_version, s.grid, r.created_at, r.started_at, r.finished_at
+               r.error, r.suggested_cuts, v.content_hash,
+               r.seed, r.code_version, s.grid, r.created_at, r.started_at, r.finished_at
         FROM runs r
         JOIN datasets d ON d.id = r.dataset_id
         JOIN dataset_versions v ON (v.dataset_id, v.version) = (r.dataset_id, r.dataset_version)
@@ -154,11 +157,12 @@ def upgrade() -> None:
         "The cluster of each trajectory, with the geometry and attributes that the run saw",
         """
         SELECT (r.id::bigint << 40) + t.id AS id, r.name AS run, t.name AS trajectory, a.cluster, a.tree_cluster,
-               a.leaf, t.object, t.label, t.attributes, t.geom, t.geom_planar
+               a.leaf, a.outlier_score, t.object, t.label, t.attributes, t.geom, t.geom_planar
         FROM visible_runs r JOIN assignments a ON a.run_id = r.id JOIN trajectories t ON t.id = a.trajectory_id
         """,
         cluster="From 0, the largest first; -1 is noise",
-        tree_cluster="The cluster in the cut of the merge history",
+        tree_cluster="The cluster in the cut of the merge history, before refinement",
+        outlier_score="The trajectory's loss against its cluster, over the usual loss there. About 1 is usual",
         leaf="The trajectory's node in the merge history",
     )
     define_view(

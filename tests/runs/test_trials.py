@@ -38,7 +38,7 @@ def test_a_default_trial_finds_the_routes(trial):
 
 def test_a_trial_records_what_it_takes_to_repeat_it(db, trial):
     (row,) = db.ask(f"SELECT * FROM runs WHERE run = '{trial.name}'").records()
-    assert row["parameters"].items() >= {"attribute": "route", "bins": 32, "weighting": "distance"}.items()
+    assert row["parameters"].items() >= {"attribute": "route", "bins": 32, "refine": True}.items()
     assert row["parameters"]["bandwidth"] > 0
     assert (row["dataset_version"], row["seed"], row["actor"]) == (1, 0, db.actor)
     assert row["content_hash"] and row["code_version"].startswith("0.")

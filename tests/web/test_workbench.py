@@ -164,3 +164,13 @@ def test_one_trajectory_makes_a_page(page, db, name):
     expect(page.locator(".clusters tbody tr")).to_have_count(1)
     expect(page.get_by_role("button", name="Replay")).to_be_disabled()
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_outliers_are_marked_and_a_suggested_cut_is_one_click_away(bench, trial):
+    bench.get_by_role("button", name="Outliers").click()
+    eventually(lambda: pixels(bench, RED) > 100)
+    other = next(cut.clusters for cut in trial.suggested_cuts if cut.clusters != 12)
+    bench.get_by_role("group", name="The best cuts").get_by_role(
+        "button", name=str(other), exact=True
+    ).click()
+    expect(bench.locator(".clusters tbody tr")).to_have_count(other)

@@ -243,8 +243,19 @@ def _print_run(one: "Run", as_json: bool) -> None:
             "dataset": f"{one.dataset}, version {one.dataset_version}, {one.trajectories:,} trajectories",
             "parameters": settings(one.parameters),
             **{name: one.metrics.get(name) for name in ("clusters", *SCORES)},
+            "noise": one.metrics.get("noise") or None,
+            "best cuts": _best_cuts(one),
             "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
         }
+    )
+
+
+def _best_cuts(one: "Run") -> str:
+    counts = ", ".join(
+        f"{cut.clusters}{' (stands out)' if cut.stands_out else ''}" for cut in one.suggested_cuts
+    )
+    return counts + (
+        "; none stands out" if counts and not any(cut.stands_out for cut in one.suggested_cuts) else ""
     )
 
 

@@ -12,7 +12,7 @@ from wayfold.tracks.scenes import Scene, crossroads, lone_outlier
 # Each dataset, with the sweep that is run on it.
 SAMPLES: dict[str, tuple[Callable[[], Scene], dict[str, Any]]] = {
     "crossroads": (crossroads, {"attribute": ["route", "location", "angle"]}),
-    "lone-outlier": (lone_outlier, {"clusters": 3}),
+    "lone-outlier": (lone_outlier, {"clusters": 3, "bandwidth": 1, "refine": False}),
 }
 
 

@@ -153,7 +153,9 @@ class Run(RunRecord):
             return members.member(connection, history.finished(connection, self.name), name)
 
     def assignments(self) -> "pl.DataFrame":
-        return self._view("assignments", "trajectory, cluster, leaf, object, label", "leaf")
+        return self._view(
+            "assignments", "trajectory, cluster, tree_cluster, leaf, outlier_score, object, label", "leaf"
+        )
 
     def merges(self) -> "pl.DataFrame":
         return self._view("merges", "step, left_node, right_node, loss, size, retained, manual", "step")

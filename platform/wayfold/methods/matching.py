@@ -31,3 +31,12 @@ class Matching:
         rows, columns = min_weight_full_bipartite_matching(gains, maximize=True)
         rows, columns = rows[columns < width], columns[columns < width]
         return cls(table, rows, columns, table[rows, columns])
+
+
+def partners(first: Ints, second: Ints, count: int, unmatched: int = -1) -> Ints:
+    """For groups 0 to count - 1 of `first`, the matched group of `second`. Items in group -1 have no say."""
+    found, grouped = np.full(count, unmatched), (first >= 0) & (second >= 0)
+    if grouped.any():
+        match = Matching.of(first[grouped], second[grouped])
+        found[match.rows] = match.columns
+    return found

@@ -26,7 +26,7 @@ class Parameters(BaseModel):
             low = limits.get("minimum", limits.get("exclusiveMinimum"))
             span = f"{low:g} to {limits['maximum']:g}" if "maximum" in limits else f"{low} or more"
             span = "true, false" if limits.get("type") == "boolean" else span
-            default = "" if field["default"] is None else str(field["default"])
+            default = "" if field["default"] is None else str(field["default"]).lower()
             rows.append(
                 (name, default, ", ".join(limits["enum"]) if "enum" in limits else span, field["description"])
             )

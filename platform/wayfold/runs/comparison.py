@@ -9,10 +9,10 @@ from sqlalchemy import Connection
 
 from wayfold.arrays import Ints
 from wayfold.errors import WayfoldError
-from wayfold.methods.matching import Matching
+from wayfold.methods.matching import partners
 from wayfold.methods.scores import against_labels
 from wayfold.records import Record
-from wayfold.store import results
+from wayfold.runs import drawing, history
 from wayfold.store.runs import RunRecord
 
 
@@ -43,11 +43,17 @@ class Comparison(Record):
 
 
 def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
-    names, first, second = aligned(connection, a, b)
-    match, scores = Matching.of(first, second), against_labels(first, second)
-    partner = np.full(first.max() + 1, -1)
-    partner[match.rows] = match.columns
-    cells, moved = match.table.tocoo(), partner[first] != second
+    names, rows_a, rows_b = shared_leaves(connection, a, b)
+    first, second = (
+        history.assignments(connection, a).clusters[rows_a],
+        history.assignments(connection, b).clusters[rows_b],
+    )
+    scores = against_labels(first, second)
+    partner = np.append(
+        partners(first, second, int(first.max()) + 1, unmatched=-2), -1
+    )  # Noise matches noise.
+    cells, counts = np.unique(np.column_stack([first, second]), axis=0, return_counts=True)
+    moved = partner[first] != second
     return Comparison(
         first=a.name,
         second=b.name,
@@ -56,14 +62,12 @@ def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
             name: pair for name, pair in _paired(a.parameters, b.parameters).items() if pair[0] != pair[1]
         },
         metrics=_paired(a.metrics, b.metrics),
-        agreement=scores["accuracy"],
+        agreement=1 - moved.mean(),
         ari=scores["ari"],
         nmi=scores["nmi"],
         contingency=[
             Overlap(first=row, second=column, trajectories=count, matched=bool(partner[row] == column))
-            for row, column, count in zip(
-                cells.row.tolist(), cells.col.tolist(), cells.data.tolist(), strict=True
-            )
+            for (row, column), count in zip(cells.tolist(), counts.tolist(), strict=True)
         ],
         moved=[
             Move(trajectory=name, first=was, second=now)
@@ -74,15 +78,14 @@ def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
     )
 
 
-def aligned(connection: Connection, a: RunRecord, b: RunRecord) -> tuple[NDArray[np.str_], Ints, Ints]:
-    """The trajectories that both runs saw, and their clusters in each."""
+def shared_leaves(connection: Connection, a: RunRecord, b: RunRecord) -> tuple[NDArray[np.str_], Ints, Ints]:
+    """The trajectories that both runs saw, and their leaves in each."""
     if a.dataset != b.dataset:
         raise WayfoldError(
             f"{a.name} ran on {a.dataset!r} and {b.name} on {b.dataset!r}. Choose runs on one dataset."
         )
-    (names_a, in_a), (names_b, in_b) = (results.read_assignments(connection, run.id) for run in (a, b))
-    names, rows_a, rows_b = np.intersect1d(names_a, names_b, assume_unique=True, return_indices=True)
-    return names, in_a[rows_a], in_b[rows_b]
+    names = (drawing.select(connection, history.dataset_of(connection, run)).roster.names for run in (a, b))
+    return np.intersect1d(next(names), next(names), assume_unique=True, return_indices=True)
 
 
 def _paired(first: dict[str, Any], second: dict[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -1,4 +1,4 @@
-"""Reading a finished run's merge history: its steps and their candidates."""
+"""Reading a finished run's results: its assignments, its merge history and each step's candidates."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from wayfold.arrays import Bools
 from wayfold.errors import WayfoldError
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.records import Record
-from wayfold.store import datasets, histories, runs
+from wayfold.store import datasets, histories, results, runs
 from wayfold.store.datasets import Dataset
+from wayfold.store.results import Assignments
 from wayfold.store.runs import RunRecord
 
 
@@ -63,6 +64,16 @@ def _read(engine: Engine, key: int) -> History:
         return History(*histories.read(connection, key))
 
 
+def assignments(connection: Connection, run: RunRecord) -> Assignments:
+    return _assignments(connection.engine, run.id)
+
+
+@lru_cache(maxsize=16)
+def _assignments(engine: Engine, key: int) -> Assignments:
+    with engine.connect() as connection:
+        return results.read_assignments(connection, key)
+
+
 def step(connection: Connection, run: RunRecord, number: int) -> Step:
     _require_step(run, number)
     history, found = read(connection, run), histories.read_candidates(connection, run.id, number)
@@ -84,6 +95,18 @@ def step(connection: Connection, run: RunRecord, number: int) -> Step:
         retained=history.retained[number - 1],
         candidates=list(map(pair, found.left, found.right, found.loss)),
     )
+
+
+def overruled_steps(connection: Connection, parent: RunRecord, child: RunRecord) -> list[int]:
+    """The steps of a cut's or a branch's history at which a user chose another pair than the best."""
+    history, own = read(connection, parent), child.parameters.get("step", parent.trajectories)
+    forced = {int(row) + 1: history.children[row].tolist() for row in history.manual[: own - 1].nonzero()[0]}
+    if "merge" in child.parameters:
+        forced[own] = child.parameters["merge"]
+    best = {number: histories.read_candidates(connection, parent.id, number) for number in forced}
+    return [
+        number for number, pair in forced.items() if pair != [best[number].left[0], best[number].right[0]]
+    ]
 
 
 def require_alive(connection: Connection, run: RunRecord, number: int, nodes: Iterable[int]) -> None:

@@ -8,10 +8,11 @@ from pydantic import Field
 from scipy.sparse import csr_array
 from sqlalchemy import Connection, Engine
 
+from wayfold.arrays import Ints
 from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.typical import typical_members
-from wayfold.methods.matching import Matching
+from wayfold.methods.matching import partners
 from wayfold.records import Record
 from wayfold.runs import comparison, drawing, history
 from wayfold.store import densities
@@ -33,12 +34,16 @@ class Cluster(Record):
 class Cut(Record):
     count: int
     retained: float
+    noise: int = Field(description="The trajectories that are in no cluster")
     clusters: list[Cluster] = Field(description=f"The largest first; at most {MOST_LISTED}")
 
 
 class Colouring(Record):
     clusters: list[int] = Field(description="The cluster of each trajectory on the dataset's map")
     colours: list[int] = Field(description="For each cluster, the number of its colour")
+    outlier_scores: list[float] = Field(
+        description="The score of each trajectory on the map; 0 if it has none"
+    )
 
 
 class Density(Record):
@@ -53,48 +58,49 @@ class Member(Record):
     object: str
     label: str | None
     cluster: int
+    tree_cluster: int
+    outlier_score: float | None
     steps: list[int] = Field(description="The steps that it took part in")
     pieces: list[list[tuple[float, float]]] = Field(description="Its path, split at the antimeridian")
     density: Density
 
 
 def cut(connection: Connection, run: RunRecord, count: int | None) -> Cut:
-    count = _count(run, count)
+    """The run's own clusters or, for a given count, those of the tree."""
     tree, shown = (
         history.read(connection, run),
         drawing.select(connection, history.dataset_of(connection, run)),
     )
-    labels, listed = tree.labels(count), min(count, MOST_LISTED)
-    _, firsts, sizes = np.unique(labels, return_index=True, return_counts=True)
-    nodes = tree.nodes_at(count)[firsts]
+    labels, in_tree = _labels(connection, run, count)
+    count = int(in_tree.max()) + 1
+    nodes = tree.nodes_at(count)[np.unique(in_tree, return_index=True)[1]]
+    noise, *sizes = np.bincount(labels + 1, minlength=count + 1)[: MOST_LISTED + 1].tolist()
     matrix = _densities(connection.engine, run.density_set_id, shown.leaves.tobytes())
     typical = [
         None if row < 0 else shown.roster.names[shown.leaves[row]]
-        for row in typical_members(matrix, labels[shown.leaves], listed)
+        for row in typical_members(matrix, labels[shown.leaves] + 1, len(sizes) + 1)[1:]
     ]
     clusters = [
-        Cluster(cluster=i, node=int(nodes[i]), size=int(sizes[i]), typical=typical[i]) for i in range(listed)
+        Cluster(cluster=i, node=int(nodes[i]), size=size, typical=typical[i]) for i, size in enumerate(sizes)
     ]
-    return Cut(count=count, retained=tree.retained_at(count), clusters=clusters)
+    return Cut(count=count, retained=tree.retained_at(count), noise=noise, clusters=clusters)
 
 
 def colouring(connection: Connection, run: RunRecord, count: int | None, like: RunRecord | None) -> Colouring:
-    """Colour a cut so that its clusters look like those that they match in the cut of `like`, or the run's own."""
-    tree, count = history.read(connection, run), _count(run, count)
-    labels = tree.labels(count)
-    if like is None or like.dataset != run.dataset:
-        like = run
-    if like.dataset_version == run.dataset_version:
-        match = Matching.of(labels, history.read(connection, like).labels(_count(like, None)))
-    else:
-        names, _, theirs = comparison.aligned(connection, run, like)
-        roster = drawing.select(connection, history.dataset_of(connection, run)).roster
-        match = Matching.of(labels[np.searchsorted(roster.names, names)], theirs)
-    colours = np.full(count, -1)
-    colours[match.rows] = match.columns
-    colours[colours < 0] = _count(like, None) + np.arange(count - len(match.rows))
+    """Colour a cut so that its clusters look like those that they match in `like`, or in the run itself."""
+    labels, in_tree = _labels(connection, run, count)
+    like = like if like and like.dataset == run.dataset else run
+    ours, theirs = labels, history.assignments(connection, like).clusters
+    if like.dataset_version != run.dataset_version:
+        _, our_leaves, their_leaves = comparison.shared_leaves(connection, run, like)
+        ours, theirs = ours[our_leaves], theirs[their_leaves]
+    colours = partners(ours, theirs, int(in_tree.max()) + 1)
+    colours[colours < 0] = like.metrics["clusters"] + np.arange(np.count_nonzero(colours < 0))
     leaves = drawing.select(connection, history.dataset_of(connection, run)).leaves
-    return Colouring(clusters=labels[leaves].tolist(), colours=colours.tolist())
+    scores = np.nan_to_num(history.assignments(connection, run).outlier_scores[leaves]).round(1)
+    return Colouring(
+        clusters=labels[leaves].tolist(), colours=colours.tolist(), outlier_scores=scores.tolist()
+    )
 
 
 def member(connection: Connection, run: RunRecord, name: str) -> Member:
@@ -104,6 +110,7 @@ def member(connection: Connection, run: RunRecord, name: str) -> Member:
     if leaf == len(roster.names) or roster.names[leaf] != name:
         raise NotFoundError(f"{run.name} has no trajectory {name!r}. Its ids look like {roster.names[0]!r}.")
     pieces, _ = antimeridian.split(drawing.tracks(connection, dataset, np.array([leaf]))[0])
+    stored = history.assignments(connection, run)
     assert run.density_set_id is not None
     grid = Grid.from_json(densities.read_grid(connection, run.density_set_id))
     row = densities.read(connection, run.density_set_id, grid.size, np.array([leaf]))
@@ -112,7 +119,9 @@ def member(connection: Connection, run: RunRecord, name: str) -> Member:
         leaf=leaf,
         object=roster.objects[leaf],
         label=roster.labels[leaf],
-        cluster=int(tree.labels(int(run.metrics["clusters"]))[leaf]),
+        cluster=int(stored.clusters[leaf]),
+        tree_cluster=int(stored.tree_clusters[leaf]),
+        outlier_score=None if np.isnan(score := stored.outlier_scores[leaf]) else score,
         steps=tree.steps_of(leaf),
         pieces=[
             piece.tolist() for piece in np.split(np.column_stack([pieces.x, pieces.y]), pieces.offsets[1:-1])
@@ -126,11 +135,15 @@ def warm_up() -> None:
     typical_members(csr_array(np.ones((1, 1), np.float32)), np.zeros(1, np.int64), 1)
 
 
-def _count(run: RunRecord, count: int | None) -> int:
-    count = int(run.metrics["clusters"]) if count is None else count
+def _labels(connection: Connection, run: RunRecord, count: int | None) -> tuple[Ints, Ints]:
+    """Each leaf's cluster, and its cluster in the tree. An unsaved cut is not refined, so its two are the same."""
+    if count is None:
+        stored = history.assignments(connection, run)
+        return stored.clusters, stored.tree_clusters
     if not 1 <= count <= run.trajectories:
         raise WayfoldError(f"{run.name} cannot be cut into {count} clusters. Choose 1 to {run.trajectories}.")
-    return count
+    labels = history.read(connection, run).labels(count)
+    return labels, labels
 
 
 @lru_cache(maxsize=3)

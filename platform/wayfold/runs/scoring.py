@@ -15,8 +15,9 @@ def score(
     connection: Connection, dataset: Dataset, roster: Roster, clusters: Ints, seed: int
 ) -> dict[str, float]:
     """The count and the silhouette and, over the trajectories that have labels, the scores against those."""
-    metrics = {"clusters": float(clusters.max() + 1)}
+    metrics = {"clusters": float(clusters.max() + 1), "noise": float(np.count_nonzero(clusters < 0))}
     chosen = sample(len(clusters), scores.SILHOUETTE_SAMPLE, seed)
+    chosen = chosen[clusters[chosen] >= 0]
     silhouette = scores.silhouette(
         trajectories.read_tracks(connection, dataset, roster.keys[chosen]), clusters[chosen]
     )

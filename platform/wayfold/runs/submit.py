@@ -63,6 +63,7 @@ def keep(connection: Connection, actor: str, name: str) -> RunRecord:
         "method",
         "parameters",
         "seed",
+        "suggested_cuts",
         "state",
         "code_version",
         "density_set_id",

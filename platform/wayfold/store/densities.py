@@ -33,8 +33,11 @@ def find(connection: Connection, dataset: Dataset, parameters: dict[str, Any]) -
     return key
 
 
-def attach(connection: Connection, run: int, key: int) -> None:
-    connection.execute(runs.update().where(runs.c.id == run).values(density_set_id=key))
+def attach(connection: Connection, run: int, key: int, parameters: dict[str, Any]) -> None:
+    """Give a run its densities, and the parameters as they were settled for them."""
+    connection.execute(
+        runs.update().where(runs.c.id == run).values(density_set_id=key, parameters=parameters)
+    )
 
 
 def write(

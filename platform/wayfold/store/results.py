@@ -1,29 +1,46 @@
 """A run's assignments and metrics."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, literal, select
 
-from wayfold.arrays import Ints
+from wayfold.arrays import Floats, Ints
 from wayfold.store.bulk import copy_in, copy_out
 from wayfold.store.tables.runs import assignments, history_spans, metrics
 
 
-def write_assignments(connection: Connection, run: int, trajectory_keys: Ints, clusters: Ints) -> None:
-    """Store each leaf's trajectory and cluster."""
-    columns = {"leaf": np.arange(len(clusters)), "trajectory_id": trajectory_keys}
-    copy_in(connection, assignments, columns | {"cluster": clusters, "tree_cluster": clusters}, run_id=run)
+@dataclass(frozen=True)
+class Assignments:
+    """For each leaf: its cluster, with -1 for noise, that of the tree's own cut, and a score or NaN."""
+
+    clusters: Ints
+    tree_clusters: Ints
+    outlier_scores: Floats
 
 
-def read_assignments(connection: Connection, run: int) -> tuple[Sequence[str], Ints]:
-    """The trajectories' ids and their clusters, in order of leaf."""
-    query = """
-        SELECT t.name, a.cluster FROM assignments a JOIN trajectories t ON t.id = a.trajectory_id
-        WHERE a.run_id = %(run)s ORDER BY a.leaf
-    """
-    names, clusters = copy_out(connection, query, ["text", "int4"], run=run)
-    return names, np.array(clusters, np.int64)
+def write_assignments(connection: Connection, run: int, trajectory_keys: Ints, assigned: Assignments) -> None:
+    columns: dict[str, Iterable[Any]] = {
+        "leaf": range(len(trajectory_keys)),
+        "trajectory_id": trajectory_keys,
+        "cluster": assigned.clusters,
+        "tree_cluster": assigned.tree_clusters,
+        "outlier_score": (None if math.isnan(score) else score for score in assigned.outlier_scores.tolist()),
+    }
+    copy_in(connection, assignments, columns, run_id=run)
+
+
+def read_assignments(connection: Connection, run: int) -> Assignments:
+    query = (
+        "SELECT cluster, tree_cluster, outlier_score FROM assignments WHERE run_id = %(run)s ORDER BY leaf"
+    )
+    clusters, in_tree, scores = copy_out(connection, query, ["int4", "int4", "float8"], run=run)
+    return Assignments(
+        np.array(clusters, np.int64), np.array(in_tree, np.int64), np.array(scores, np.float64)
+    )
 
 
 def write_metrics(connection: Connection, run: int, values: Mapping[str, float]) -> None:

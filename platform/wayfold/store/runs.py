@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Double, Select, cast, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
 from wayfold.errors import NotFoundError
+from wayfold.records import Record
 from wayfold.store.datasets import Dataset
 from wayfold.store.locks import Lock
 from wayfold.store.queue import Queue, Work
@@ -16,6 +17,12 @@ from wayfold.store.tables.runs import metrics, run_counters, runs
 
 Kind: TypeAlias = Literal["trial", "cut", "branch", "preview", "apply"]
 RUNS = Queue(runs, Lock.RUN, "wayfold.run")
+
+
+class SuggestedCut(Record):
+    clusters: int
+    strength: float = Field(description="How far the losses jump there, beyond their trend")
+    stands_out: bool
 
 
 class RunRecord(Work):
@@ -29,6 +36,7 @@ class RunRecord(Work):
     parameters: dict[str, Any]
     seed: int
     metrics: dict[str, float]
+    suggested_cuts: list[SuggestedCut] = Field(description="The few best cuts, coarse to fine")
     seconds: float | None
     deleted: bool
     density_set_id: int | None = Field(description="Runs with the same number share their densities")
@@ -119,6 +127,12 @@ def create(connection: Connection, prefix: str, dataset: Dataset, **values: Any)
         runs.insert().values(name=name, dataset_id=dataset.id, dataset_version=dataset.version, **values)
     )
     return find(connection, name, even_deleted=True)
+
+
+def suggest(connection: Connection, run: RunRecord, cuts: Sequence[SuggestedCut]) -> None:
+    connection.execute(
+        runs.update().where(runs.c.id == run.id).values(suggested_cuts=[dict(cut) for cut in cuts])
+    )
 
 
 def cancel(connection: Connection, run: RunRecord, actor: str) -> bool:

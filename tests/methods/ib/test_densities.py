@@ -85,7 +85,7 @@ def test_a_dense_logger_and_a_stop_do_not_change_a_route():
     dense = (
         [(x, 0) for x in np.linspace(0, 10, 200)] + [(10, 0)] * 500 + [(10, y) for y in np.linspace(0, 10, 7)]
     )
-    first, second = rows(Tracks.from_arrays([sparse, dense]))
+    first, second = rows(Tracks.from_arrays([sparse, dense]), weighting="distance")
     assert np.abs(first - second).sum() < 0.01
 
 

@@ -61,6 +61,7 @@ runs = Table(
     reference("parent_id", "runs.id", index=True),
     required("parameters", JSONB),
     required("seed", Integer),
+    required("suggested_cuts", JSONB, server_default="[]"),
     reference("density_set_id", "density_sets.id"),
     Column("deleted_at", DateTime(timezone=True)),
     Index("runs_by_dataset", "dataset_id"),
@@ -109,6 +110,7 @@ assignments = Table(
     Column("trajectory_id", BigInteger, primary_key=True),
     required("cluster", Integer),
     required("tree_cluster", Integer),
+    Column("outlier_score", Double),
 )
 
 metrics = Table(

@@ -11,7 +11,10 @@ const CLUSTERS = (
   .split(" ")
   .map(parse);
 
-export const clusterColour = (index: number) => CLUSTERS[index % CLUSTERS.length];
+/** Noise has no colour of its own. */
+export const clusterColour = (index?: number) =>
+  index === undefined ? NOISE : CLUSTERS[index % CLUSTERS.length];
+const NOISE = parse("9aa1aa");
 export const [RED, BLUE, GREEN, GREY, SLATE] = ["d1242f", "1565d8", "009e73", "c5cad1", "4a6785"].map(parse);
 export const css = (colour: Colour) => `rgb(${colour.join(" ")})`;
 

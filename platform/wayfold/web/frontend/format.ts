@@ -19,14 +19,15 @@ export function settings(parameters: Record<string, unknown>): string {
 }
 
 export function cutRule({ parameters: { clusters, retain } }: Run): string {
-  return clusters ? `${clusters} clusters` : retain ? `keep ${percent(retain as number, 0)}` : "widest gap";
+  return clusters ? `${clusters} clusters` : retain ? `keep ${percent(retain as number, 0)}` : "automatic";
 }
 
 /** What made a run from its parent. */
 export function derivation(run: Run): string {
   const { step, merge } = run.parameters as { step?: number; merge?: number[] };
   if (merge) return `${merge.join(" + ")} forced at step ${step}`;
-  const { attribute, bins, bandwidth, weighting } = run.parameters;
+  const { attribute, bins, weighting } = run.parameters;
+  const bandwidth = run.parameters.bandwidth ?? "automatic";
   return run.kind === "cut"
     ? cutRule(run)
     : `${attribute}, ${bins} bins, bandwidth ${bandwidth}, by ${weighting}`;
@@ -43,5 +44,5 @@ export const SCORES: Record<string, [string, string]> = {
     "Silhouette",
     "How well the clusters stand apart, under one distance for all runs. It needs no labels",
   ],
-  retained: ["Retained", "The share of the run's information that the cut keeps"],
+  retained: ["Retained", "The share of the run's information that the cut of the tree keeps"],
 };

@@ -37,7 +37,7 @@ const COLUMNS: Column[] = [
   parameter("bins", "Bins", true),
   parameter("bandwidth", "Bandwidth", true),
   parameter("weighting", "Weighting"),
-  { name: "cut", title: "Cut", value: cutRule },
+  { name: "cut", title: "Cut", value: (run) => cutRule(run) + (run.parameters.refine ? "" : ", unrefined") },
   { name: "clusters", title: "Clusters", numeric: true, value: (run) => run.metrics.clusters },
   ...Object.entries(SCORES).map(([name, [title, meaning]]): Column => ({
     name,

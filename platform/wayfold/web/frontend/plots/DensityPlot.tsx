@@ -15,23 +15,26 @@ function summed({ bins, probabilities }: Density, size: number, place: (bin: num
   return sums;
 }
 
-function Curve({ density, speedUnit }: { density: Density; speedUnit: string }) {
+/** The density along speed if `speedUnit` is given, else along the angle. */
+function Curve({ density, speedUnit }: { density: Density; speedUnit?: string }) {
   const { directions, speeds, speed } = density.grid;
   const [data, options] = useMemo(() => {
-    const sums = summed(density, directions * speeds, (bin) => bin);
-    const [xs, ys] =
-      speeds > 1
-        ? [sums.map((_, i) => speed[0] + ((i + 0.5) * (speed[1] - speed[0])) / speeds), sums]
-        : [[...sums, 0].map((_, i) => (360 * i) / directions), [...sums, sums[0]]];
-    const across =
-      speeds > 1 ? axis(`Speed (${speedUnit})`) : axis("Angle from east, anticlockwise (°)", { incrs: [90] });
+    const sums = speedUnit
+      ? summed(density, speeds, (bin) => bin % speeds)
+      : summed(density, directions, (bin) => Math.floor(bin / speeds));
+    const [xs, ys] = speedUnit
+      ? [sums.map((_, i) => speed[0] + ((i + 0.5) * (speed[1] - speed[0])) / speeds), sums]
+      : [[...sums, 0].map((_, i) => (360 * i) / directions), [...sums, sums[0]]];
+    const across = speedUnit
+      ? axis(`Speed (${speedUnit})`)
+      : axis("Angle from east, anticlockwise (°)", { incrs: [90] });
     const axes = [across, axis("Probability", { size: 36 })];
     const series = [{}, { ...LINE, fill: "#1f5fa822" }];
     return [
       [xs, ys] as uPlot.AlignedData,
       { series, axes, scales: { x: { time: false } }, cursor: { show: false } },
     ];
-  }, [density]);
+  }, [density, speedUnit]);
   return <Plot label="The trajectory's density, as a curve" options={options} data={data} />;
 }
 
@@ -58,12 +61,13 @@ function Cells({
   return <canvas ref={canvas} width={columns} height={rows} role="img" aria-label={label} />;
 }
 
-export function DensityPlot({ density, speedUnit }: { density: Density; speedUnit: string }) {
-  const { columns, rows, directions, x, y, projection } = density.grid;
-  if (columns === 1) return <Curve density={density} speedUnit={speedUnit} />;
+function Grid({ density }: { density: Density }) {
+  const { columns, rows, directions, speeds, x, y, projection } = density.grid;
   const cells = (heading?: number) =>
     summed(density, columns * rows, (bin) =>
-      heading === undefined || bin % directions === heading ? Math.floor(bin / directions) : -1,
+      heading === undefined || Math.floor(bin / speeds) % directions === heading
+        ? Math.floor(bin / speeds / directions)
+        : -1,
     );
   const all = cells();
   const most = all.reduce((a, b) => Math.max(a, b));
@@ -86,5 +90,16 @@ export function DensityPlot({ density, speedUnit }: { density: Density; speedUni
         probability {most.toPrecision(2)}.
       </figcaption>
     </figure>
+  );
+}
+
+/** A product of attributes is shown one factor at a time. */
+export function DensityPlot({ density, speedUnit }: { density: Density; speedUnit: string }) {
+  const { columns, directions, speeds } = density.grid;
+  return (
+    <>
+      {columns > 1 ? <Grid density={density} /> : directions > 1 && <Curve density={density} />}
+      {speeds > 1 && <Curve density={density} speedUnit={speedUnit} />}
+    </>
   );
 }

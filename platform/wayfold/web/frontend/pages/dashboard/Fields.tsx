@@ -5,6 +5,7 @@ export interface Field {
   title: string;
   description: string;
   default: unknown;
+  type?: string;
   enum?: string[];
   stage?: string;
 }
@@ -22,12 +23,13 @@ export function Fields({ fields, values, onChange }: Props) {
     <div class="parameters">
       {fields.map(([name, field]) => {
         const chosen = values[name] ?? [String(field.default)];
+        const options = field.type === "boolean" ? ["true", "false"] : field.enum;
         return (
           <div role="group" aria-label={field.title}>
             <b>{field.title}</b>
-            {field.enum ? (
+            {options ? (
               <div class="row">
-                {field.enum.map((option) => (
+                {options.map((option) => (
                   <label>
                     <input
                       type="checkbox"

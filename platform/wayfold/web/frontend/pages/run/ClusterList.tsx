@@ -2,7 +2,7 @@
 import { setParameter, toggled, useList } from "../../address";
 import type { Loaded } from "../../api/hooks";
 import type { Schemas } from "../../api/requests";
-import { clusterColour, GREY } from "../../colours";
+import { clusterColour } from "../../colours";
 import { whole } from "../../format";
 import { Swatch } from "../../parts/runs";
 import { Awaiting } from "../../parts/states";
@@ -21,6 +21,7 @@ export function useVisibility() {
 
 export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; colours?: number[] }) {
   const { shows, toggle, set } = useVisibility();
+  const noise = cut.value?.noise ? [{ cluster: -1, size: cut.value.noise, typical: null }] : [];
   return (
     <section class="panel clusters">
       <header>
@@ -41,7 +42,7 @@ export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; col
               </tr>
             </thead>
             <tbody>
-              {cut.value.clusters.map(({ cluster, size, typical }) => (
+              {[...cut.value.clusters, ...noise].map(({ cluster, size, typical }) => (
                 <tr>
                   <td>
                     <label>
@@ -51,10 +52,7 @@ export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; col
                         checked={shows(cluster)}
                         onChange={() => toggle(cluster)}
                       />
-                      <Swatch
-                        colour={colours?.[cluster] === undefined ? GREY : clusterColour(colours[cluster])}
-                      />{" "}
-                      {cluster}
+                      <Swatch colour={clusterColour(colours?.[cluster])} /> {cluster < 0 ? "noise" : cluster}
                     </label>
                   </td>
                   <td class="number">{whole(size)}</td>

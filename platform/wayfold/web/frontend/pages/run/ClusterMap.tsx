@@ -1,6 +1,6 @@
 /** The workbench's map: the clusters of the cut or, at a step, the two nodes that merge. */
 import { useCallback, useMemo } from "preact/hooks";
-import { setParameter, useList } from "../../address";
+import { setParameter, useList, useNumber } from "../../address";
 import type { Schemas } from "../../api/requests";
 import { BLUE, clusterColour, GREY, RED } from "../../colours";
 import { whole } from "../../format";
@@ -20,11 +20,13 @@ interface Props {
 }
 
 const MOST_TAGS = 40;
+const MARKED_SHARE = 0.02;
 const pick = (name: string | null) => setParameter("trajectory", name);
 
 export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
   const [step] = useStep();
   const [pair] = useList("pair");
+  const [outliers, setOutliers] = useNumber("outliers");
   const visibility = useVisibility();
   const atStep = step !== null && Number.isInteger(step) && step >= 1 && step < history.leaves;
   const nodes = !atStep ? [] : pair.length === 2 ? pair.map(Number) : mergedAt(history, step);
@@ -33,19 +35,27 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
     (row: number) => {
       if (!colouring) return GREY;
       const cluster = colouring.clusters[row];
-      return !visibility.shows(cluster) ? null : atStep ? GREY : clusterColour(colouring.colours[cluster]);
+      return !visibility.shows(cluster)
+        ? null
+        : atStep || outliers !== null
+          ? GREY
+          : clusterColour(colouring.colours[cluster]);
     },
-    [colouring, visibility.key, atStep],
+    [colouring, visibility.key, atStep, outliers !== null],
   );
+  const isOutlier = (row: number) =>
+    !!colouring && colouring.outlier_scores[row] >= outliers! && visibility.shows(colouring.clusters[row]);
+  const highScore = () =>
+    colouring?.outlier_scores.toSorted((a, b) => b - a)[Math.floor(MARKED_SHARE * shapes.names.length)] ?? 0;
   const stress = useMemo(() => {
-    if (!atStep) return undefined;
+    if (!atStep) return outliers === null ? undefined : (row: number) => (isOutlier(row) ? RED : null);
     const sides = holders(history, nodes);
     return (row: number) => [RED, BLUE][sides[shapes.leaves[row]]] ?? null;
-  }, [history, nodes.join()]);
+  }, [history, nodes.join(), outliers, colouring, visibility.key]);
 
   // A cluster's number stands near the end of its most typical member, which also shows its direction.
   const tags = useMemo(() => {
-    if (atStep || !cut || cut.count !== colouring?.colours.length) return [];
+    if (atStep || outliers !== null || !cut || cut.count !== colouring?.colours.length) return [];
     const listed = cut.clusters.filter(
       ({ cluster, typical }) => typical !== null && visibility.shows(cluster),
     );
@@ -57,7 +67,7 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
       );
       return { places, text: String(cluster), colour: clusterColour(colouring.colours[cluster]) };
     });
-  }, [cut, colouring, visibility.key, atStep]);
+  }, [cut, colouring, visibility.key, atStep, outliers]);
 
   return (
     <TrajectoryMap
@@ -68,6 +78,30 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
       trace={member?.pieces}
       onPick={pick}
     >
+      {!atStep && (
+        <button
+          aria-pressed={outliers !== null}
+          title="A trajectory's loss against its own cluster, over the usual loss there"
+          onClick={() => setOutliers(outliers === null ? highScore() : null)}
+        >
+          Outliers
+        </button>
+      )}
+      {!atStep && outliers !== null && (
+        <span>
+          <label>
+            <Swatch colour={RED} /> {whole(shapes.names.filter((_, row) => isOutlier(row)).length)} score at
+            least
+            <input
+              type="number"
+              min={0}
+              step={0.1}
+              value={outliers}
+              onChange={(event) => setOutliers(event.currentTarget.valueAsNumber || 0)}
+            />
+          </label>
+        </span>
+      )}
       {nodes.map((node, side) => (
         <span>
           <Swatch colour={[RED, BLUE][side]} /> node {node} ({whole(sizeOf(history, node) ?? 0)})

@@ -49,6 +49,14 @@ export function CutPanel({ run, history, cut, colours }: Props) {
           Save cut
         </button>
       </header>
+      <div class="suggested quiet" role="group" aria-label="The best cuts">
+        {run.suggested_cuts.some((one) => one.stands_out) ? "Best:" : "None stands out. Try"}
+        {run.suggested_cuts.map(({ clusters, stands_out }) => (
+          <button aria-pressed={clusters === count} onClick={() => setCount(clusters)}>
+            {stands_out ? <b>{clusters}</b> : clusters}
+          </button>
+        ))}
+      </div>
       <Problem error={error} />
       <Dendrogram
         history={history}

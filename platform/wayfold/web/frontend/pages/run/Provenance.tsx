@@ -45,7 +45,10 @@ export function Provenance({ run }: { run: Run }) {
     Asked: `by ${run.actor}, ${moment(run.created_at)}`,
     Time:
       stages.length &&
-      `${seconds(run.seconds)}: ${stages.map(([name, spent]) => `${name.slice(8)} ${seconds(spent)}`).join(", ")}`,
+      `${seconds(run.seconds)}: ${stages.map(([name, spent]) => `${name.slice(8).replace("_", " ")} ${seconds(spent)}`).join(", ")}`,
+    Refinement:
+      run.metrics.moved &&
+      `moved ${counted(run.metrics.moved, "trajectory", "trajectories")} from the tree's cut`,
     Projection:
       run.metrics.scale_error && `lengths on the grid are within ${percent(run.metrics.scale_error, 2)}`,
   };

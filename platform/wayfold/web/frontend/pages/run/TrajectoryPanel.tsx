@@ -39,7 +39,9 @@ export function TrajectoryPanel({ run, member }: { run: Run; member: Loaded<Sche
       ) : (
         <>
           <p class="facts">
-            Leaf {found.leaf}, in cluster {found.cluster} of {run.name}
+            Leaf {found.leaf}, in {found.cluster < 0 ? "the noise" : `cluster ${found.cluster}`} of {run.name}
+            {found.tree_cluster !== found.cluster && `, moved from ${found.tree_cluster}`}
+            {found.outlier_score !== null && ` · outlier score ${found.outlier_score.toFixed(1)}`}
             {found.object !== found.trajectory && ` · object ${found.object}`}
             {found.label !== null && ` · label ${found.label}`}
           </p>

@@ -10,7 +10,7 @@ import { Awaiting } from "../../parts/states";
 import { LossPlot } from "../../plots/LossPlot";
 
 function modelledShare({ stage, progress }: Run): number {
-  return stage === "modelling" ? (progress ?? 0) : stage === null || stage === "loading" ? 0 : 1;
+  return stage === "modelling" ? (progress ?? 0) : [null, "loading", "tuning"].includes(stage) ? 0 : 1;
 }
 
 export function Underway({ run }: { run: Run }) {

@@ -1,0 +1,53 @@
+"""A run's densities: its parent's, those that an earlier trial stored, or new ones."""
+
+import time
+from dataclasses import asdict
+
+from sqlalchemy import Connection
+
+from wayfold.methods.ib.bandwidth import settled
+from wayfold.methods.ib.densities import REVISION, Densities, estimate
+from wayfold.methods.ib.footprint import require_room
+from wayfold.methods.ib.grid import Grid
+from wayfold.methods.ib.parameters import DensityParameters
+from wayfold.queueing.attempt import Attempt
+from wayfold.store import densities, trajectories
+from wayfold.store.datasets import Dataset
+from wayfold.store.runs import RunRecord
+from wayfold.store.trajectories import Roster
+
+
+def model(attempt: Attempt, run: RunRecord, dataset: Dataset, roster: Roster) -> Densities:
+    with attempt.engine.connect() as connection:
+        if run.density_set_id is not None:
+            return _read(connection, run.density_set_id)
+        tracks = trajectories.read_tracks(connection, dataset, roster.keys)
+    attempt.progress("tuning")
+    asked = DensityParameters(**{name: run.parameters[name] for name in DensityParameters.model_fields})
+    parameters = settled(tracks, asked)
+    identity = parameters.model_dump() | {"revision": REVISION}
+    attempt.progress("modelling", 0)
+    with attempt.engine.begin() as connection:
+        while not densities.try_reserve(connection, dataset, identity):
+            attempt.progress("modelling")
+            time.sleep(0.02)
+        key = densities.find(connection, dataset, identity)
+        if key is None:
+            grid = Grid.fit(tracks, parameters)
+            require_room(tracks, parameters, grid)
+            found = estimate(
+                tracks,
+                parameters,
+                grid,
+                progress=lambda done: attempt.progress("modelling", done / len(tracks)),
+            )
+            key = densities.write(connection, dataset, identity, asdict(grid), found.matrix)
+        else:
+            found = _read(connection, key)
+        densities.attach(connection, run.id, key, run.parameters | parameters.model_dump())
+    return found
+
+
+def _read(connection: Connection, key: int) -> Densities:
+    grid = Grid.from_json(densities.read_grid(connection, key))
+    return Densities(densities.read(connection, key, grid.size), grid)
