@@ -21,7 +21,7 @@ class Broker:
     def require(self) -> None:
         with self.app.connection_for_write() as connection:
             try:
-                connection.ensure_connection(max_retries=2, interval_start=0.2, interval_step=0.5)
+                connection.ensure_connection(max_retries=2, interval_start=0, interval_step=1)
             except OperationalError as error:
                 raise WayfoldError(
                     f"The broker at {connection.as_uri()} did not answer: {error} "

@@ -44,7 +44,7 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
     metrics |= {
         "information": hierarchy.information,
         "retained": hierarchy.retained_at(outcome.count),
-        "moved": np.count_nonzero(outcome.clusters != outcome.tree_clusters),
+        "moved": float(np.sum(outcome.clusters != outcome.tree_clusters)),
         "scale_error": model.grid.scale_error,
     }
 
