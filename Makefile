@@ -30,8 +30,7 @@ format: .venv/installed
 
 # The two OPENBLAS variables, where a machine sets them, slow NumPy.
 bench: setup
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.txt --group bench
-	for name in $(or $(ONLY),agglomerate trial workbench ingest); do \
+	for name in $(or $(ONLY),agglomerate trial workbench ingest accuracy); do \
 		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.$$name || failed=1; \
 	done; test -z "$$failed"
 

@@ -1,17 +1,12 @@
 """Measures how right the default clusters are, beside peer pipelines.
 
-    WAYFOLD_TEST_DATA=FOLDER python -m benchmarks.accuracy [public] [strays] [generated] [unlabelled]
-
-With no names it runs every part. It exits with 1 if a target is missed. The peers need traj-dist-rs.
+WAYFOLD_TEST_DATA=FOLDER python -m benchmarks.accuracy [public] [strays] [generated] [unlabelled]
 """
 
-import argparse
 import os
-import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -22,6 +17,7 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.measuring import Line, report
 from benchmarks.scenes import RECIPES, wanderers, with_strays
 from wayfold.arrays import Floats, Ints
 from wayfold.methods.ib import agglomerate
@@ -32,8 +28,6 @@ from wayfold.methods.ib.parameters import Attribute, IBParameters
 from wayfold.methods.scores import against_labels
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import city_trips, crossroads
-
-Line: TypeAlias = tuple[str, bool]  # what was measured, and whether it meets its target
 
 PUBLIC = ("cross", "labomni", "i5", "traffic")
 PEERS = (("dtw", False), ("sspd", False), ("dtw", True), ("hausdorff", True))  # and whether given the count
@@ -169,22 +163,5 @@ def unlabelled() -> Iterator[Line]:
 PARTS = {"public": public, "strays": strays, "generated": generated, "unlabelled": unlabelled}
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    chosen = parser.parse_args().parts or list(PARTS)
-    if unknown := [name for name in chosen if name not in PARTS]:
-        parser.error(f"There is no part {unknown[0]!r}. Choose from {', '.join(PARTS)}.")
-    if {"public", "strays"} & set(chosen) and not os.environ.get("WAYFOLD_TEST_DATA"):
-        parser.error("Set WAYFOLD_TEST_DATA to the folder of public datasets, or run: generated unlabelled")
-    failed = False
-    for name in chosen:
-        print(f"\n{PARTS[name].__doc__}")
-        for text, passed in PARTS[name]():
-            print(f"  {text}{'' if passed else '  MISSED'}", flush=True)
-            failed |= not passed
-    return int(failed)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    report(PARTS, __doc__)

@@ -2,14 +2,12 @@
 
     python -m benchmarks.ingest [csv] [interleaved] [prepare] [files] [formats]
 
-With no names it runs every part. It exits with 1 if a count is wrong or a target is missed. A load is timed
-from the call to its commit, with the indexes in place. It needs Linux, and 8 GB free in the temporary folder.
+A load is timed from the call to its commit, with the indexes in place. It needs Linux, and 8 GB free in the
+temporary folder.
 """
 
-import argparse
 import re
 import shutil
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property, partial
@@ -23,17 +21,16 @@ from typing import Any
 
 import wayfold
 from benchmarks import ingest_files as generated
+from benchmarks.measuring import Line, report, timed
+from tests.conftest import scratch_home
 from wayfold.store.database import open_engine
 
-Line = tuple[str, bool]
 POINTS, MANY_POINTS, FORMAT_POINTS, FILES = 5_000_000, 50_000_000, 300_000, 10_000
 NUMBERS = count()
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = perf_counter()
-    work()
-    return perf_counter() - start
+    return timed(work)[1]
 
 
 def load_alone(home: Path, path: Path, name: str) -> tuple[float, int, int]:
@@ -45,8 +42,8 @@ def load_alone(home: Path, path: Path, name: str) -> tuple[float, int, int]:
 
 
 class Bench:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.db = folder, wayfold.connect(folder / "home")
+    def __init__(self, folder: Path, home: Path) -> None:
+        self.folder, self.db = folder, wayfold.connect(home)
 
     def load(self, data: Any, points: int) -> float:
         start = perf_counter()
@@ -57,7 +54,7 @@ class Bench:
     def load_alone(self, path: Path, points: int) -> tuple[float, int]:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             taken, stored, peak = pool.submit(
-                load_alone, self.folder / "home", path, f"load {next(NUMBERS)}"
+                load_alone, self.db.home.path, path, f"load {next(NUMBERS)}"
             ).result()
         assert stored == points
         return taken, peak
@@ -152,28 +149,11 @@ class Bench:
             yield f"{file:16} written at {written}, read at {read}", True
 
 
-def main() -> int:
-    parts = ["csv", "interleaved", "prepare", "files", "formats"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", help=", ".join(parts))
-    chosen = parser.parse_args().parts or parts
-    if unknown := set(chosen) - set(parts):
-        parser.error(f"There is no part {unknown.pop()!r}. Choose from {', '.join(parts)}.")
-    failed = False
-    with TemporaryDirectory(prefix="wayfold-bench-") as folder:
-        Path(folder).chmod(0o711)  # Under root, the servers run as another account.
-        bench = Bench(Path(folder))
-        try:
-            bench.db.ingest(generated.by_track(10_000), "warm")
-            for part in map(partial(getattr, bench), chosen):
-                print(f"\n{part.__doc__}")
-                for text, passed in part():
-                    print(f"  {text}{'' if passed else '  FAILED'}", flush=True)
-                    failed |= not passed
-        finally:
-            bench.db.down()
-    return int(failed)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    with TemporaryDirectory() as files, scratch_home() as home:
+        bench = Bench(Path(files), home)
+        bench.db.ingest(generated.by_track(10_000), "warm")
+        report(
+            {name: getattr(bench, name) for name in ("csv", "interleaved", "prepare", "files", "formats")},
+            __doc__,
+        )

@@ -1,6 +1,6 @@
 """Times trials from the command to the stored result, on private services in a scratch home.
 
-    python -m benchmarks.trial [command] [sizes]
+    python -m benchmarks.trial [command] [sizes] [peer]
 
 With WAYFOLD_TEST_DATA naming the folder of public datasets, the small trial is on CROSS itself.
 """
@@ -9,6 +9,10 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+
+import numpy as np
+import traj_dist_rs
+from scipy.cluster.hierarchy import linkage
 
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import Command, load, scratch_home
@@ -61,5 +65,23 @@ def sizes() -> Iterator[Line]:
             yield f"{count:,}: {seconds:.2f} s ({', '.join(stages)})", True
 
 
+def peer() -> Iterator[Line]:
+    """10,000 trajectories of about 30 points: a default trial, beside traj-dist-rs DTW on all cores and Ward."""
+    with scratch_home() as home:
+        db = connect(home)
+        db.up()
+        for title, scene in (("crossroads", crossroads(10_000)), ("city trips", city_trips(10_000))):
+            _, ours = timed(partial(db.run, "ib", load(db, scene)))
+            paths = np.split(np.column_stack([scene.tracks.x, scene.tracks.y]), scene.tracks.offsets[1:-1])
+            distances, measuring = timed(
+                partial(traj_dist_rs.pdist, paths, traj_dist_rs.Metric.dtw(type_d="euclidean"))
+            )
+            theirs = measuring + timed(partial(linkage, distances, "ward"))[1]
+            yield (
+                f"{title}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.0f} times as fast (target 10)",
+                theirs >= 10 * ours,
+            )
+
+
 if __name__ == "__main__":
-    report({"command": command, "sizes": sizes}, __doc__)
+    report({"command": command, "sizes": sizes, "peer": peer}, __doc__)

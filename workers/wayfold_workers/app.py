@@ -51,5 +51,8 @@ for one in WORK:
 @signals.worker_process_init.connect
 def _get_ready(**_: Any) -> None:
     cache_folder().mkdir(parents=True, exist_ok=True)
-    runs.warm_up(FileLock(cache_folder() / "compile.lock"))  # One process compiles; the rest load its cache.
+    warm_ups = [*runs.warm_ups(), jobs.warm_up]
+    with FileLock(cache_folder() / "compile.lock"):  # One process compiles; the others load its cache.
+        for warm_up in warm_ups:
+            warm_up()
     threading.Thread(target=reconciler.attend, args=(engine, broker, list(WORK)), daemon=True).start()

@@ -17,6 +17,9 @@ from wayfold.queueing.attempt import Attempt
 from wayfold.records import Record
 from wayfold.store import jobs, uploads
 from wayfold.store.uploads import PIECE_BYTES
+from wayfold.tracks import Tracks
+from wayfold.tracks.spikes import plausible
+from wayfold.tracks.stops import find_stops
 
 
 def perform(attempt: Attempt) -> None:
@@ -37,6 +40,13 @@ def perform(attempt: Attempt) -> None:
             case ApplyRecipe(dataset=dataset, name=name, recipe=recipe):
                 result = prepare(connection, dataset, name, recipe, job.actor, progress)
         jobs.set_result(connection, job.id, result.model_dump(mode="json"))
+
+
+def warm_up() -> None:
+    """Compile the kernels of `prepare`, or load them from the cache, before a user waits for them."""
+    tracks = Tracks.from_arrays([[(0, 0, 0), (1, 0, 1), (900, 0, 2), (3, 0, 3)]])
+    plausible(tracks, max_speed=2.0)
+    find_stops(tracks, tracks.positions == 0, radius=1.0, duration=1.0)
 
 
 def _sources(engine: Engine, connection: Connection, key: int) -> list[Source]:

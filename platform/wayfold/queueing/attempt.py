@@ -80,7 +80,7 @@ def _in_words(error: Exception) -> str:
     if isinstance(error, WayfoldError):
         return str(error)
     if isinstance(error, MemoryError):
-        return "The worker ran out of memory. Try less data or fewer bins."
+        return "The worker ran out of memory. Try less data at a time."
     if isinstance(error, SoftTimeLimitExceeded):
         return "It passed the worker's time limit. Try less data, or raise WAYFOLD_TIME_LIMIT (in seconds)."
     cause = getattr(error, "orig", None) or error

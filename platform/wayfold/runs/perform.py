@@ -1,6 +1,6 @@
 """Handing a claimed run to its method."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Callable
 from importlib import import_module
 
 from wayfold.queueing.attempt import Attempt
@@ -14,9 +14,6 @@ def perform(attempt: Attempt) -> None:
     import_module(methods.find(run.method).module).perform(attempt, run)
 
 
-def warm_up(turn: AbstractContextManager[object]) -> None:
-    """Import every method and, within `turn`, compile its kernels."""
-    modules = [import_module(method.module) for method in methods.METHODS.values()]
-    with turn:
-        for module in modules:
-            module.warm_up()
+def warm_ups() -> list[Callable[[], None]]:
+    """Import every method, and return the calls that compile their kernels."""
+    return [import_module(method.module).warm_up for method in methods.METHODS.values()]

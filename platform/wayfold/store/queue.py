@@ -81,7 +81,7 @@ class Queue:
             if attempt >= MOST_ATTEMPTS:
                 cause = (
                     f"Its worker stopped without a result {attempt} times, most often for lack of memory. "
-                    "Try less data or fewer bins, and see the worker's log."
+                    "Try less data at a time, and see the worker's log."
                 )
                 self.fail(connection, key, attempt, cause)
             elif self.report(

@@ -23,7 +23,7 @@ from wayfold.methods.ib.pools import (
 from wayfold.tracks.ragged import offsets_of
 
 LEAST_GAIN = 1e-7  # In nats. A move for less would follow rounding errors.
-SETTLED_SHARE = 1 / 500
+FULLY_SETTLED_ROWS, SETTLED_SHARE = 2000, 1 / 80
 DOUBTFUL_SHARE = 1 / 10
 DOUBTFUL_SWEEPS = 5
 MOST_ROUNDS = 20
@@ -46,7 +46,8 @@ def refine(
     their groups. Rows in cluster -1 take no part.
 
     A round sweeps all rows, then a few times the tenth that came closest to moving. It ends when a full
-    sweep moves fewer than one row in 500. `progress` gets an estimate of the share done, and may raise.
+    sweep moves nothing. In large data borders drift for long and gain little, so there it may move one row in
+    80 of those beyond 2,000. `progress` gets an estimate of the share done, and may raise.
     """
     rows = rows_of(densities, weights)
     clusters = checked(clusters, rows)
@@ -66,7 +67,7 @@ def refine(
     # Neighbours are visited together, which keeps their part of the table in the cache.
     everyone = np.argsort(clusters[members[edges[:-1]]], kind="stable")
     for round_ in range(MOST_ROUNDS):
-        if sweep(everyone, round_) <= SETTLED_SHARE * len(everyone):
+        if sweep(everyone, round_) <= SETTLED_SHARE * max(len(everyone) - FULLY_SETTLED_ROWS, 0):
             break
         closest = np.argsort(margins[everyone], kind="stable")[: int(DOUBTFUL_SHARE * len(everyone))]
         for _ in range(DOUBTFUL_SWEEPS):
