@@ -58,6 +58,10 @@ def accuracy(clusters: Ints, labels: Ints) -> float:
 
 @cache
 def load(name: str) -> tuple[Tracks, Ints]:
+    if not os.environ.get("WAYFOLD_TEST_DATA"):
+        raise SystemExit(
+            "Set WAYFOLD_TEST_DATA to the folder of public datasets, or run: generated unlabelled"
+        )
     folder = Path(os.environ["WAYFOLD_TEST_DATA"]) / "labelled"
     if name == "traffic":
         parts = pl.read_csv(folder / "traffic.csv").partition_by("id")

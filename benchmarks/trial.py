@@ -66,21 +66,20 @@ def sizes() -> Iterator[Line]:
 
 
 def peer() -> Iterator[Line]:
-    """10,000 trajectories of about 30 points: a default trial, beside traj-dist-rs DTW on all cores and Ward."""
+    """A default trial on 10,000 trajectories of about 30 points, beside traj-dist-rs DTW on all cores and Ward."""
+    dtw = traj_dist_rs.Metric.dtw(type_d="euclidean")
     with scratch_home() as home:
         db = connect(home)
         db.up()
         for title, scene in (("crossroads", crossroads(10_000)), ("city trips", city_trips(10_000))):
             _, ours = timed(partial(db.run, "ib", load(db, scene)))
             paths = np.split(np.column_stack([scene.tracks.x, scene.tracks.y]), scene.tracks.offsets[1:-1])
-            distances, measuring = timed(
-                partial(traj_dist_rs.pdist, paths, traj_dist_rs.Metric.dtw(type_d="euclidean"))
-            )
+            distances, measuring = timed(partial(traj_dist_rs.pdist, paths, dtw))
             theirs = measuring + timed(partial(linkage, distances, "ward"))[1]
-            yield (
-                f"{title}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.0f} times as fast (target 10)",
-                theirs >= 10 * ours,
+            text = (
+                f"{title}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast (target 10)"
             )
+            yield text, theirs >= 10 * ours
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from wayfold import settings
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
@@ -23,7 +25,7 @@ def kernel(**options: Any) -> Callable[[F], F]:
 def thread_count(threads: int | None = None) -> int:
     """The threads to use: as asked, else `WAYFOLD_THREADS`, else every core this process may run on."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return threads or int(os.environ.get("WAYFOLD_THREADS") or cores or 1)
+    return threads or int(settings.number(settings.THREADS) or cores or 1)
 
 
 def map_ranges(

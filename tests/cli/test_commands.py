@@ -50,6 +50,9 @@ def test_piped_sql_is_csv_in_which_text_stays_text(wayfold):
         ["formula", "number", "quoted"],
         ["'=1+1", "-1.5", 'a,"b"'],
     ]
+    assert (
+        wayfold("sql", """SELECT 'x' AS "^a.*$", 2 AS "*", 3::numeric AS "^b$" """) == "^a.*$,*,^b$\nx,2,3\n"
+    )
     assert wayfold("sql", "SELECT 1 AS a, 2 AS b WHERE false") == "a,b\n"
 
 
@@ -60,6 +63,9 @@ def test_piped_sql_is_csv_in_which_text_stays_text(wayfold):
         (["run", "kmeans", "nowhere"], "The methods are: ib"),
         (["run", "ib", "nowhere", "-p", "bins"], "-p NAME=VALUE"),
         (["show", "IB-99999"], "no run named 'IB-99999'"),
+        (["cut", "IB-1", "--clusters", "x"], "--clusters"),
+        (["run", "ib", "nowhere", "-p", "bins=8,16"], "wayfold sweep"),
+        (["sql", "DELETE FROM runs"], "Only queries that read"),
         (["sql", "SELEKT"], "syntax error"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import signal
 
+import psycopg
 import pytest
 
 from tests.conftest import Command, eventually, load, scratch_home
@@ -60,3 +61,26 @@ def test_an_absent_broker_or_database_is_named(host, client, tmp_path):
 
 def test_half_a_configuration_is_refused(client):
     assert "also set WAYFOLD_READER_URL" in client(READER="").fails("runs")
+
+
+def test_upgrade_says_what_right_it_lacks_and_works_once_it_has_it(host, client):
+    urls = {
+        name: getattr(host.servers, f"{name.lower()}_url").replace("@/wayfold?", "@/theirs?")
+        for name in ("DATABASE", "READER")
+    }
+    with psycopg.connect(host.servers.owner_url, autocommit=True) as server:
+        server.execute("CREATE DATABASE theirs")
+    with psycopg.connect(host.servers.owner_url, dbname="theirs", autocommit=True) as database:
+        database.execute("CREATE EXTENSION postgis")
+        assert "Run `wayfold upgrade`" in client(**urls).fails("runs")
+        assert "have CREATE on it" in client(**urls).fails("upgrade")
+        database.execute("ALTER DATABASE theirs OWNER TO wayfold_app")
+    client(**urls)("upgrade")
+    assert client(**urls)("sql", "SELECT count(*) FROM runs") == "count\n0\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("DATABASE", "postgresql+psycopg:///wayfold"), ("BROKER", "valkey.sock")]
+)
+def test_a_malformed_address_is_refused(client, name, value):
+    assert f"WAYFOLD_{name}_URL must" in client(**{name: value}).fails("runs")

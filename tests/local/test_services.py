@@ -100,3 +100,8 @@ def test_homes_run_side_by_side_and_down_stops_every_process(place, db):
 def test_a_home_that_the_server_account_cannot_reach_is_refused(tmp_path):
     assert "Set WAYFOLD_HOME to a folder outside it" in Command(tmp_path / "home").fails("datasets")
     assert not (tmp_path / "home").exists()
+
+
+@pytest.mark.parametrize(("name", "value"), [("WAYFOLD_THREADS", "all"), ("WAYFOLD_TIME_LIMIT", "6h")])
+def test_a_bad_setting_is_refused_before_a_service_inherits_it(tmp_path, name, value):
+    assert f"{name} is '{value}'" in Command(tmp_path, **{name: value}).fails("up")

@@ -117,3 +117,20 @@ def test_a_run_resumes_after_down_and_up(own, calm):
         waiting()
         own.down()
     assert run.wait().merges().equals(calm.merges())
+    assert actions(own, run) == ["queue", "finish"]  # A clean stop costs no attempt.
+
+
+def test_a_run_purged_while_it_models_leaves_no_densities(own):
+    name = load(own, crossroads(24))
+    with held_at(own, "density_sets") as waiting:
+        run = own.run("ib", name, wait=False)
+        waiting()
+        own.delete(run)
+        with own.engine.begin() as connection:  # The held table would block a whole purge.
+            connection.execute(text("DELETE FROM runs WHERE id = :id"), {"id": run.id})
+    eventually(lambda: f"runs {run.id} was cancelled" in own.home.log("worker").read_text())
+    with own.engine.connect() as connection:
+        query = text(
+            "SELECT count(*) FROM density_sets s JOIN datasets d ON d.id = dataset_id WHERE name = :name"
+        )
+        assert connection.scalar(query, {"name": name}) == 0

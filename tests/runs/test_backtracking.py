@@ -4,6 +4,8 @@ import pytest
 from sqlalchemy import text
 
 from wayfold import WayfoldError
+from wayfold.client.demo import as_frame
+from wayfold.tracks.scenes import crossroads
 
 
 def own_merges(db, run):
@@ -83,6 +85,27 @@ def test_a_preview_is_unranked_until_it_is_kept(db, trial):
     assert kept.merges().equals(preview.merges()) and kept.assignments().equals(preview.assignments())
     with pytest.raises(WayfoldError, match="Only a preview"):
         kept.keep()
+    assert preview.keep().name == kept.name
+    with pytest.raises(WayfoldError, match="Keep it first"):
+        preview.cut(clusters=2)
+
+
+def test_the_client_takes_numpy_values_and_records_for_names(db, trial):
+    row = trial.merges().to_numpy()[99]
+    branch = trial.branch(np.int64(100), row[1:3])
+    assert branch.parameters["merge"] == row[1:3].tolist()
+    assert str(db.show(branch)) == f"<Run {branch.name}: branch on {trial.dataset}, done>"
+    assert db.delete(branch) == [db.audit(branch)[0].subject]
+    assert len(db.sweep("ib", trial.dataset, bins=np.array([4, 6]))) == 2
+
+
+def test_a_comparison_across_an_append_names_the_versions(db, name):
+    fixes = as_frame(crossroads(36))
+    db.ingest(fixes.filter(pl.col("id") >= "12"), name=name)
+    first = db.run("ib", name, clusters=3, bandwidth=1)
+    db.ingest(fixes.filter(pl.col("id") < "12"), name=name, append=True)
+    found = db.compare(first, db.run("ib", name, clusters=3, bandwidth=1))
+    assert (found.parameters, found.trajectories) == ({"dataset_version": (1, 2)}, 24)
 
 
 @pytest.mark.parametrize(

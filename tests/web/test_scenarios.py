@@ -110,6 +110,8 @@ def test_bins_are_ranked_against_runtime(page, db, demo):
     page.get_by_label("Filter").fill("route")
     page.get_by_role("button", name="Bins").click()
     expect(column(page, "bins")).to_have_text(["2", "8", "32", "128"])
+    page.get_by_label("Filter").fill("bins=3")
+    expect(page.get_by_text("No run matches")).to_be_visible()
 
 
 def test_the_front_picture_shows_clusters_a_trajectory_and_its_density(page, demo):

@@ -174,3 +174,13 @@ def test_outliers_are_marked_and_a_suggested_cut_is_one_click_away(bench, trial)
         "button", name=str(other), exact=True
     ).click()
     expect(bench.locator(".clusters tbody tr")).to_have_count(other)
+
+
+def test_a_page_recovers_when_the_server_is_back_and_exports_the_run(page, trial):
+    page.route("**/api/runs/*", lambda route: route.abort(), times=1)
+    page.goto(f"/runs/{trial.name}")
+    expect(page.get_by_role("alert")).to_contain_text("did not answer")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    assert download.value.suggested_filename == f"{trial.name}.csv"
+    assert pl.read_csv(download.value.path())["cluster"].to_list() == trial.assignments()["cluster"].to_list()

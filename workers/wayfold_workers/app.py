@@ -1,6 +1,5 @@
 """The Celery app and its tasks. A task gets a row's id and nothing else."""
 
-import os
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from celery import signals
 from filelock import FileLock
 
+from wayfold import settings
 from wayfold.datasets import jobs
 from wayfold.local.home import cache_folder
 from wayfold.local.servers import configured
@@ -21,7 +21,7 @@ from wayfold.store.runs import RUNS
 from wayfold_workers import reconciler
 
 WORK: dict[Queue, Callable[[Attempt], None]] = {RUNS: runs.perform, JOBS: jobs.perform}
-TIME_LIMIT = float(os.environ.get("WAYFOLD_TIME_LIMIT") or 6 * 3600)
+TIME_LIMIT = settings.number(settings.TIME_LIMIT) or 6 * 3600
 
 servers = configured()
 engine, broker = open_engine(servers.database_url), Broker(servers.broker_url)

@@ -26,13 +26,17 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them, also at exit, takes a quarter of a short command.
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    as_json = "--json" in sys.argv
     try:
-        app(prog_name="wayfold")
+        # For a script, a mistyped option is a refusal like any other.
+        sys.exit(app(prog_name="wayfold", standalone_mode=not as_json))
+    except typer.TyperException as error:
+        fail(error.format_message(), as_json)
     except WayfoldError as error:
-        fail(str(error), as_json="--json" in sys.argv)
+        fail(str(error), as_json)
     except Exception as error:
         from wayfold.store.database import OUTAGES, unreachable
 
         if not isinstance(error, OUTAGES):
             raise
-        fail(str(unreachable(error)), as_json="--json" in sys.argv)
+        fail(str(unreachable(error)), as_json)

@@ -48,7 +48,7 @@ def sql(
 @app.command()
 def audit(
     subject: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this run or dataset.")] = None,
-    limit: Annotated[int, typer.Option(min=1)] = 50,
+    limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
     as_json: AsJson = False,
 ) -> None:
     """Show who changed what, newest first."""

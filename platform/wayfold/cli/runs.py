@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from wayfold.client import Run
 
 app = typer.Typer()
+STRETCHED = (
+    "The data spans so much of the Earth that the outer cells are stretched. Try one region at a time."
+)
 MethodName = Annotated[
     str, typer.Argument(metavar="METHOD", help="ib; `wayfold methods` lists its parameters.")
 ]
@@ -31,6 +34,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run one trial on a worker."""
+    if several := next((one for one in parameters or () if "," in one), None):
+        raise WayfoldError(f"-p {several} lists several values. `wayfold sweep` runs a trial for each.")
     (trial,) = connect().submit(
         method, dataset, {name: [value] for name, value in _pairs(parameters).items()}, wait
     )
@@ -244,6 +249,7 @@ def _print_run(one: "Run", as_json: bool) -> None:
             "parameters": settings(one.parameters),
             **{name: one.metrics.get(name) for name in ("clusters", *SCORES)},
             "noise": one.metrics.get("noise") or None,
+            "warning": STRETCHED if one.metrics.get("scale_error", 0) > 0.1 else None,
             "best cuts": _best_cuts(one),
             "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
         }

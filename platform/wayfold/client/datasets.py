@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from wayfold.client.session import Session
+from wayfold.client.session import Session, name_of
 from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.recipe import Recipe
 from wayfold.datasets.reports import Exported, Load, Preparation
@@ -31,7 +31,7 @@ class DatasetActions(Session):
         from wayfold.datasets.prepare import prepare
 
         with self.engine.begin() as connection, self.progress() as progress:
-            return prepare(connection, dataset, name, recipe, self.actor, progress)
+            return prepare(connection, name_of(dataset), name, recipe, self.actor, progress)
 
     def export(
         self, name: str, path: str | Path | None, format: str | None = None, *, overwrite: bool = False
@@ -41,7 +41,9 @@ class DatasetActions(Session):
 
         target = None if path is None else Path(path).expanduser()
         with self.engine.connect() as connection, self.progress() as progress:
-            return export(connection, name, target, format, overwrite, progress if target else silent)
+            return export(
+                connection, name_of(name), target, format, overwrite, progress if target else silent
+            )
 
     def datasets(self, deleted: bool = False) -> list[Dataset]:
         with self.engine.connect() as connection:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from wayfold.client.session import Session
+from wayfold.client.session import Session, name_of
 from wayfold.store import audit, removal
 from wayfold.store.audit import AuditEntry
 
@@ -31,18 +31,18 @@ class RecordActions(Session):
     ) -> list[AuditEntry]:
         """The audit log, newest first: all of it, or that of one run or dataset."""
         with self.engine.connect() as connection:
-            return audit.entries(connection, subject, before, limit)
+            return audit.entries(connection, subject and name_of(subject), before, limit)
 
     def delete(self, *names: str) -> list[str]:
         """Hide runs or datasets from everything but the audit log. Unfinished runs are cancelled."""
         with self.engine.begin() as connection:
-            return [removal.delete(connection, self.actor, name) for name in names]
+            return [removal.delete(connection, self.actor, name_of(name)) for name in names]
 
     def restore(self, *names: str) -> list[str]:
         with self.engine.begin() as connection:
-            return [removal.restore(connection, self.actor, name) for name in names]
+            return [removal.restore(connection, self.actor, name_of(name)) for name in names]
 
     def purge(self, *names: str) -> list[str]:
         """Remove deleted runs or datasets for good. Refused while anything else depends on them."""
         with self.engine.begin() as connection:
-            return removal.purge(connection, self.actor, names)
+            return removal.purge(connection, self.actor, map(name_of, names))

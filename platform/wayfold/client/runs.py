@@ -1,12 +1,12 @@
 """The client's actions on runs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pydantic import PrivateAttr
 from sqlalchemy import Connection
 
-from wayfold.client.session import Session
+from wayfold.client.session import Session, name_of
 from wayfold.errors import WayfoldError
 from wayfold.runs import history, ranking, submit
 from wayfold.runs.history import Step
@@ -30,7 +30,7 @@ class RunActions(Session):
     def sweep(self, method: str, dataset: str, /, *, wait: bool = True, **choices: Any) -> list["Run"]:
         """Queue a trial for each combination of the values; give a list for a parameter that varies."""
         lists = {
-            name: value if isinstance(value, list | tuple | range) else [value]
+            name: list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
             for name, value in choices.items()
         }
         return self.submit(method, dataset, lists, wait)
@@ -39,26 +39,28 @@ class RunActions(Session):
         self, method: str, dataset: str, choices: Mapping[str, Sequence[Any]], wait: bool
     ) -> list["Run"]:
         return self._queue(
-            lambda connection: submit.sweep(connection, self.actor, method, dataset, choices), wait
+            lambda connection: submit.sweep(connection, self.actor, method, name_of(dataset), choices), wait
         )
 
     def show(self, name: str) -> "Run":
         with self.engine.connect() as connection:
-            return self._bound(runs.find(connection, name))
+            return self._bound(runs.find(connection, name_of(name)))
 
     def runs(
         self, dataset: str | None = None, *, sort: str | None = None, deleted: bool = False
     ) -> list["Run"]:
         """The runs, oldest first, or ranked by a metric or parameter with the best first."""
         with self.engine.connect() as connection:
-            found = runs.listing(connection, datasets.find(connection, dataset) if dataset else None, deleted)
+            found = runs.listing(
+                connection, datasets.find(connection, name_of(dataset)) if dataset else None, deleted
+            )
         return [self._bound(run) for run in (ranking.rank(found, sort) if sort else found)]
 
     def compare(self, first: "str | Run", second: "str | Run") -> "Comparison":
         from wayfold.runs.comparison import compare
 
         with self.engine.connect() as connection:
-            a, b = (history.finished(connection, getattr(run, "name", str(run))) for run in (first, second))
+            a, b = (history.finished(connection, name_of(run)) for run in (first, second))
             return compare(connection, a, b)
 
     def wait(self, queued: Sequence[RunRecord]) -> list["Run"]:
@@ -89,6 +91,8 @@ class Run(RunRecord):
 
     def __repr__(self) -> str:
         return f"<Run {self.name}: {self.kind} on {self.dataset}, {self.state}>"
+
+    __str__ = __repr__
 
     def checked(self) -> "Run":
         """The run itself, unless it failed or was cancelled."""
@@ -150,7 +154,7 @@ class Run(RunRecord):
         from wayfold.runs import members
 
         with self._client.engine.connect() as connection:
-            return members.member(connection, history.finished(connection, self.name), name)
+            return members.member(connection, history.finished(connection, self.name), str(name))
 
     def assignments(self) -> "pl.DataFrame":
         return self._view(

@@ -2,6 +2,7 @@
 
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import Field
+from sqlalchemy.exc import NotSupportedError, ProgrammingError
 
 from wayfold.client.session import Session
 from wayfold.errors import WayfoldError
@@ -65,7 +66,13 @@ class ServiceActions(Session):
                 str(conninfo_to_dict(url).get("user", self.actor))
                 for url in (urls.database_url, urls.reader_url)
             )
-            schema.migrate(open_engine(urls.owner_url), application, reader)
+            try:
+                schema.migrate(open_engine(urls.owner_url), application, reader)
+            except (ProgrammingError, NotSupportedError) as error:
+                raise WayfoldError(
+                    f"Nothing was changed: {str(error.orig).splitlines()[0]}. The database must have PostGIS, "
+                    "both roles must exist, and the role that migrates must own the database or have CREATE on it."
+                ) from None
         return schema.needed_revision()
 
     def start_servers(self) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import Connection, Engine
 
+from wayfold import settings
 from wayfold.client import terminal
 from wayfold.local import servers
 from wayfold.local.home import Home
@@ -25,6 +26,11 @@ if TYPE_CHECKING:
 W = TypeVar("W", bound=Work)
 
 
+def name_of(thing: object) -> str:
+    """Wherever a run or a dataset is named, its record will do as well."""
+    return str(getattr(thing, "name", thing))
+
+
 class Session:
     """With `serving`, the client is part of a service: it starts nothing and prints nothing."""
 
@@ -32,6 +38,7 @@ class Session:
         self, home: str | Path | None = None, *, actor: str | None = None, serving: bool = False
     ) -> None:
         self.home, self.actor, self._serving = Home.locate(home), actor or getpass.getuser(), serving
+        settings.check()
         self._external = servers.external()
         self._services = None if self._external or serving else Services(self.home, self.say)
 

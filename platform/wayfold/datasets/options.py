@@ -104,7 +104,9 @@ class IngestOptions(Options):
 
 def require_valid_name(name: str) -> None:
     if re.fullmatch(r"[A-Z]+-\d+", name):
-        raise WayfoldError(f"{name} looks like the name of a run. Choose another, such as {name.lower()}.")
+        raise WayfoldError(
+            f"{name} looks like the name of a run. Choose another, such as {name.replace('-', '_')}."
+        )
     controls = any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in name)
     if (
         controls

@@ -3,11 +3,15 @@
 import os
 from dataclasses import dataclass, field
 
+from psycopg import ProgrammingError
+from psycopg.conninfo import conninfo_to_dict
+
 from wayfold.errors import WayfoldError
 from wayfold.local.home import Home
 from wayfold.store import roles
 
 VARIABLES = ("WAYFOLD_DATABASE_URL", "WAYFOLD_READER_URL", "WAYFOLD_BROKER_URL")
+BROKERS = ("redis://", "rediss://", "redis+socket://", "amqp://", "amqps://")
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,17 @@ def external() -> Servers | None:
             f"To use private ones, unset {' and '.join(name for name in VARIABLES if name not in missing)}."
         )
     database, reader, broker = (os.environ[name] for name in VARIABLES)
-    return Servers(database, reader, broker, os.environ.get("WAYFOLD_OWNER_URL") or database)
+    owner = os.environ.get("WAYFOLD_OWNER_URL") or database
+    for name, url in {"DATABASE": database, "READER": reader, "OWNER": owner}.items():
+        try:
+            conninfo_to_dict(url)
+        except ProgrammingError:
+            raise WayfoldError(
+                f"WAYFOLD_{name}_URL must look like postgresql://user:password@host/database."
+            ) from None
+    if not broker.startswith(BROKERS):
+        raise WayfoldError(f"WAYFOLD_BROKER_URL must start with one of {', '.join(BROKERS)}.")
+    return Servers(database, reader, broker, owner)
 
 
 def private(home: Home) -> Servers:

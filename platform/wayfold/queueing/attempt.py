@@ -69,6 +69,9 @@ def perform(engine: Engine, queue: Queue, key: int, work: Callable[[Attempt], No
             work(Attempt(engine, queue, holder, key, number))
         except NotWantedError:
             log.info("%s %s was cancelled", queue.table.name, key)
+        except SystemExit:
+            queue.release(holder, key, number)
+            raise
         except Exception as error:
             log.warning("%s %s stopped", queue.table.name, key, exc_info=not isinstance(error, WayfoldError))
             if not is_outage(error):

@@ -33,7 +33,9 @@ class Comparison(Record):
     first: str
     second: str
     trajectories: int = Field(description="The trajectories that both runs saw")
-    parameters: dict[str, tuple[Any, Any]] = Field(description="The parameters that differ")
+    parameters: dict[str, tuple[Any, Any]] = Field(
+        description="The parameters that differ, and the dataset versions if they do"
+    )
     metrics: dict[str, tuple[float | None, float | None]]
     agreement: float = Field(description="The share of the trajectories that are in matched clusters")
     ari: float
@@ -59,7 +61,7 @@ def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
         second=b.name,
         trajectories=len(names),
         parameters={
-            name: pair for name, pair in _paired(a.parameters, b.parameters).items() if pair[0] != pair[1]
+            name: pair for name, pair in _paired(_settings(a), _settings(b)).items() if pair[0] != pair[1]
         },
         metrics=_paired(a.metrics, b.metrics),
         agreement=1 - moved.mean(),
@@ -86,6 +88,10 @@ def shared_leaves(connection: Connection, a: RunRecord, b: RunRecord) -> tuple[N
         )
     names = (drawing.select(connection, history.dataset_of(connection, run)).roster.names for run in (a, b))
     return np.intersect1d(next(names), next(names), assume_unique=True, return_indices=True)
+
+
+def _settings(run: RunRecord) -> dict[str, Any]:
+    return run.parameters | {"dataset_version": run.dataset_version}
 
 
 def _paired(first: dict[str, Any], second: dict[str, Any]) -> dict[str, tuple[Any, Any]]:

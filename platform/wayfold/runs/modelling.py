@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -10,7 +11,7 @@ from wayfold.methods.ib.densities import REVISION, Densities, estimate
 from wayfold.methods.ib.footprint import require_room
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.parameters import DensityParameters
-from wayfold.queueing.attempt import Attempt
+from wayfold.queueing.attempt import Attempt, NotWantedError
 from wayfold.store import densities, trajectories
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
@@ -41,10 +42,12 @@ def model(attempt: Attempt, run: RunRecord, dataset: Dataset, roster: Roster) ->
                 grid,
                 progress=lambda done: attempt.progress("modelling", done / len(tracks)),
             )
-            key = densities.write(connection, dataset, identity, asdict(grid), found.matrix)
+            storing = partial(attempt.progress, "storing densities")
+            key = densities.write(connection, dataset, identity, asdict(grid), found.matrix, storing)
         else:
             found = _read(connection, key)
-        densities.attach(connection, run.id, key, run.parameters | parameters.model_dump())
+        if not densities.attach(connection, run.id, key, run.parameters | parameters.model_dump()):
+            raise NotWantedError
     return found
 
 

@@ -5,10 +5,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pydantic import Field
 from sqlalchemy import Connection
 
 from wayfold.errors import WayfoldError
-from wayfold.methods.parameters import CutParameters
+from wayfold.methods.parameters import CutParameters, Parameters
 from wayfold.runs import history, methods
 from wayfold.store import audit, datasets, results, runs
 from wayfold.store.audit import Action
@@ -18,6 +19,11 @@ from wayfold.validation import validated
 
 SEED = 0
 LARGEST_SWEEP = 1000
+
+
+class Forced(Parameters):
+    step: int
+    merge: tuple[int, int] = Field(description="Two nodes that are alive just before the step")
 
 
 def sweep(
@@ -47,9 +53,10 @@ def branch(
     connection: Connection, actor: str, name: str, step: int, merge: tuple[int, int], preview: bool
 ) -> list[RunRecord]:
     parent = history.finished(connection, name)
-    history.require_alive(connection, parent, step, merge)
-    forced = {"step": step, "merge": sorted(merge)}
-    return [_derive(connection, actor, parent, "preview" if preview else "branch", {}, forced)]
+    forced = validated(Forced, {"step": step, "merge": list(merge)})
+    history.require_alive(connection, parent, forced.step, forced.merge)
+    chosen = {"step": forced.step, "merge": sorted(forced.merge)}
+    return [_derive(connection, actor, parent, "preview" if preview else "branch", {}, chosen)]
 
 
 def keep(connection: Connection, actor: str, name: str) -> RunRecord:
@@ -59,6 +66,14 @@ def keep(connection: Connection, actor: str, name: str) -> RunRecord:
         raise WayfoldError(
             f"{preview.name} is a {preview.kind}, which is kept already. Only a preview can be kept."
         )
+    for run in runs.family(connection, preview):
+        if (run.kind, run.parent, run.finished_at, run.deleted) == (
+            "branch",
+            preview.parent,
+            preview.finished_at,
+            False,
+        ):
+            return run  # It was kept before.
     same = {
         "method",
         "parameters",
@@ -99,6 +114,10 @@ def _derive(
     changes: dict[str, Any],
     forced: dict[str, Any],
 ) -> RunRecord:
+    if parent.kind == "preview":
+        raise WayfoldError(
+            f"{parent.name} is only a preview. Keep it first, with `wayfold keep {parent.name}`."
+        )
     dataset = history.dataset_of(connection, parent)
     inherited = {
         name: parent.parameters[name] for name in methods.find(parent.method).parameters.model_fields

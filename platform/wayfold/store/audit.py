@@ -44,7 +44,7 @@ def entries(connection: Connection, subject: str | None, before: int | None, lim
     """The newest entries first; `before` is the id at which the previous page ended."""
     query = audit_log.select().order_by(audit_log.c.id.desc()).limit(limit)
     if subject:
-        query = query.where(audit_log.c.subject == subject)
+        query = query.where(audit_log.c.subject.in_([subject, subject.upper()]))
     if before:
         query = query.where(audit_log.c.id < before)
     return [AuditEntry.model_validate(row) for row in connection.execute(query)]

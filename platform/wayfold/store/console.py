@@ -77,13 +77,24 @@ def _answer(connection: psycopg.Connection[Any], query: bytes, most_rows: int | 
     with closing(cast("Generator[Any]", connection.cursor().stream(query, size=1000))) as stream:
         rows = islice(stream, None if most_rows is None else most_rows + 1)
         frame = pl.concat(_frames(rows, kinds))
-    # Sums and counts often come as `numeric`; they should not gain a decimal point.
-    numerics = [frame[name] for name, kind in kinds.items() if kind == "numeric"]
-    frame = frame.with_columns(
-        one.cast(pl.Int64) for one in numerics if ((one % 1 == 0) & (one.abs() < 2**53)).all()
+    frame = pl.DataFrame(
+        [
+            _whole(frame.get_column(name)) if kind == "numeric" else frame.get_column(name)
+            for name, kind in kinds.items()
+        ]
     )
     nested = frozenset(name for name, kind in kinds.items() if kind in ("array", "json", "jsonb"))
     return Answer(frame[:most_rows], nested, most_rows is not None and len(frame) > most_rows)
+
+
+def _whole(column: pl.Series) -> pl.Series:
+    """Sums and counts often come as `numeric`; they should not gain a decimal point."""
+    values = column.alias("values")  # Polars would read some names as patterns.
+    return (
+        values.cast(pl.Int64).alias(column.name)
+        if ((values % 1 == 0) & (values.abs() < 2**53)).all()
+        else column
+    )
 
 
 def _describe(connection: psycopg.Connection[Any], query: bytes) -> list[tuple[str, int]]:
@@ -91,6 +102,8 @@ def _describe(connection: psycopg.Connection[Any], query: bytes) -> list[tuple[s
     prepared = connection.pgconn.prepare(b"", query)
     if prepared.status != ExecStatus.COMMAND_OK:
         state = (prepared.error_field(DiagnosticField.SQLSTATE) or b"").decode()
+        if state == "55000":  # A write to a view.
+            raise WayfoldError(ONLY_READS)
         advice = {"42501": ONLY_READS, "42P01": "The views are: " + _view_names(connection)}.get(state, "")
         raise WayfoldError(f"The query failed: {prepared.get_error_message()}\n{advice}".strip())
     columns = connection.pgconn.describe_prepared(b"")

@@ -43,7 +43,7 @@ def private_connection(engine: Engine) -> Iterator[Connection]:
 def unreachable(error: Exception) -> WayfoldError:
     """One of the `OUTAGES`, in words for a user."""
     cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
-    return WayfoldError(f"The database did not answer: {cause}. Check `wayfold status`, then try again.")
+    return WayfoldError(f"The database did not answer: {cause}. Check that it is running, then try again.")
 
 
 def is_outage(error: Exception) -> bool:

@@ -1,5 +1,6 @@
 """Finding datasets."""
 
+import shlex
 from datetime import datetime
 from typing import Any, Literal
 
@@ -56,6 +57,10 @@ def find(
 ) -> Dataset:
     """A version of a dataset; by default the latest."""
     row = connection.execute(_versions(version).where(datasets.c.name == name)).first()
+    if row is None and version:
+        raise NotFoundError(
+            f"{name!r} has no version {version}. Its latest is {find(connection, name).version}."
+        )
     if row is None:
         known = ", ".join(dataset.name for dataset in listing(connection)[:20])
         advice = (
@@ -63,5 +68,7 @@ def find(
         )
         raise NotFoundError(f"There is no dataset named {name!r}. {advice}")
     if row.deleted and not even_deleted:
-        raise NotFoundError(f"The dataset {name!r} was deleted. `wayfold restore` brings it back.")
+        raise NotFoundError(
+            f"The dataset {name!r} was deleted. `wayfold restore {shlex.quote(name)}` brings it back."
+        )
     return Dataset.model_validate(row)

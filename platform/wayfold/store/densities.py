@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -33,11 +34,10 @@ def find(connection: Connection, dataset: Dataset, parameters: dict[str, Any]) -
     return key
 
 
-def attach(connection: Connection, run: int, key: int, parameters: dict[str, Any]) -> None:
-    """Give a run its densities, and the parameters as they were settled for them."""
-    connection.execute(
-        runs.update().where(runs.c.id == run).values(density_set_id=key, parameters=parameters)
-    )
+def attach(connection: Connection, run: int, key: int, parameters: dict[str, Any]) -> bool:
+    """Give a run its densities, and the parameters as they were settled for them, unless it has ended."""
+    running = runs.update().where(runs.c.id == run, runs.c.state == "running")
+    return connection.execute(running.values(density_set_id=key, parameters=parameters)).rowcount > 0
 
 
 def write(
@@ -46,6 +46,7 @@ def write(
     parameters: dict[str, Any],
     grid: dict[str, Any],
     matrix: csr_array,
+    progress: Callable[[float], None],
 ) -> int:
     added = density_sets.insert().values(
         dataset_id=dataset.id, dataset_version=dataset.version, parameters=parameters, grid=grid
@@ -57,7 +58,13 @@ def write(
         "bins": (bins[row].tobytes() for row in rows),
         "probabilities": (values[row].tobytes() for row in rows),
     }
-    copy_in(connection, densities, {"leaf": range(len(rows)), **columns}, set_id=key)
+
+    def leaves() -> Iterator[int]:
+        for leaf in range(len(rows)):
+            progress(leaf / len(rows))
+            yield leaf
+
+    copy_in(connection, densities, {"leaf": leaves(), **columns}, set_id=key)
     return key
 
 

@@ -52,12 +52,16 @@ class Queue:
         attempt: int | None = connection.scalar(claim.values(state="running", **values))
         return attempt
 
-    def report(self, connection: Connection, key: int, attempt: int, **values: Any) -> bool:
+    def report(self, connection: Connection, key: int, attempt: int, /, **values: Any) -> bool:
         """Store progress. False means that the row was cancelled or given to another attempt."""
         return (
             connection.execute(self.table.update().where(self._held(key, attempt)).values(values)).rowcount
             > 0
         )
+
+    def release(self, connection: Connection, key: int, attempt: int) -> None:
+        """Give a row back from a worker that is told to stop. That attempt does not count, and writes no more."""
+        self.report(connection, key, attempt, state="queued", attempt=attempt - 1, stage=None, progress=None)
 
     def finish(self, connection: Connection, key: int, attempt: int) -> bool:
         return self._end(connection, self._held(key, attempt), "done", WORKER, Action.FINISH)

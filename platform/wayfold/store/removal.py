@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, Table, exists, func, select
 from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.store import audit
 from wayfold.store.audit import Action
-from wayfold.store.runs import RUNS
+from wayfold.store.runs import RUNS, find
 from wayfold.store.tables import all_tables
 from wayfold.store.tables.datasets import datasets
 from wayfold.store.tables.runs import densities, density_sets, history_spans, runs
@@ -28,6 +28,8 @@ def restore(connection: Connection, actor: str, name: str) -> str:
     if row.deleted_at is not None:
         connection.execute(table.update().where(table.c.id == row.id).values(deleted_at=None))
         audit.record(connection, actor, Action.RESTORE, row.name)
+    if table is runs:
+        find(connection, row.name)  # It refuses a run that its deleted dataset still hides.
     return str(row.name)
 
 

@@ -84,7 +84,7 @@ def find(connection: Connection, name: str, even_deleted: bool = False) -> RunRe
         raise NotFoundError(f"There is no run named {name!r}. `wayfold runs` lists them.")
     if row.dataset_deleted and not even_deleted:
         raise NotFoundError(
-            f"{row.name} is a run on {row.dataset!r}, which was deleted. `wayfold restore` brings it back."
+            f"{row.name} is a run on {row.dataset!r}, which was deleted. Restore that dataset first."
         )
     if row.deleted and not even_deleted:
         raise NotFoundError(f"{row.name} was deleted. `wayfold restore {row.name}` brings it back.")

@@ -52,6 +52,8 @@ def create_app(client: Client, token: str) -> OpenAPI:
 
 
 def _refuse(error: ValidationError) -> NoReturn:
+    if any(problem["type"] == "model_type" and not problem["loc"] for problem in error.errors()):
+        raise BadRequest("The body must be a JSON object, sent with `Content-Type: application/json`.")
     raise BadRequest(explain(error, []))
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from wayfold import settings
 from wayfold.errors import WayfoldError
 from wayfold.methods.ib.densities import estimate
 from wayfold.methods.ib.grid import Grid
@@ -22,7 +23,7 @@ def needed_gigabytes(tracks: Tracks, parameters: DensityParameters, grid: Grid) 
 
 def require_room(tracks: Tracks, parameters: DensityParameters, grid: Grid) -> None:
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
-    usable = float(os.environ.get("WAYFOLD_MEMORY_GB") or USABLE_SHARE * machine)
+    usable = settings.number(settings.MEMORY_GB) or USABLE_SHARE * machine
     if (needed := needed_gigabytes(tracks, parameters, grid)) > usable:
         raise WayfoldError(
             f"This trial would take about {needed:.3g} GB of memory, and the worker may use {usable:.3g}. Choose fewer "

@@ -1,7 +1,9 @@
 """Routes for SQL, the audit log, and deleting."""
 
 from io import BytesIO
-from typing import Any
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
 
 from flask import Response, send_file
 from pydantic import BaseModel, Field, RootModel
@@ -10,7 +12,7 @@ from wayfold.errors import WayfoldError
 from wayfold.files.csv_writer import write_csv
 from wayfold.records import Record
 from wayfold.store.audit import AuditEntry
-from wayfold.web.api.routing import Body, Routes, client
+from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Records")
 CONSOLE_SECONDS, CONSOLE_ROWS, DOWNLOAD_ROWS = 30, 1000, 1_000_000
@@ -38,6 +40,10 @@ class AuditEntries(RootModel[list[AuditEntry]]):
     pass
 
 
+class Format(BaseModel):
+    format: Literal["csv", "geojson", "gpkg", "parquet", "mfjson"] = "csv"
+
+
 class Names(Body):
     names: list[str] = Field(description="Runs or datasets")
 
@@ -59,6 +65,15 @@ def sql_as_csv(body: Query) -> Response:
     write_csv(answer.frame, file)
     file.seek(0)
     return send_file(file, "text/csv", as_attachment=True, download_name="query.csv")
+
+
+@api.on("GET", "/export/<name>")
+def export(path: Named, query: Format) -> Response:
+    """A dataset, or a finished run's clusters, as a file."""
+    with TemporaryDirectory() as folder:
+        target = Path(folder, f"export.{query.format}")
+        client().export(path.name, target)
+        return send_file(target.open("rb"), as_attachment=True, download_name=f"{path.name}.{query.format}")
 
 
 @api.on("GET", "/audit")

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, RootModel
 from wayfold.methods.parameters import CutParameters
 from wayfold.records import Record
 from wayfold.runs.methods import METHODS
+from wayfold.runs.submit import Forced
 from wayfold.store import runs
 from wayfold.store.runs import RunRecord
 from wayfold.web.api.routing import Body, Named, Routes, client
@@ -34,9 +35,7 @@ class Trials(Body):
     parameters: dict[str, Any] = Field({}, description="A list of values makes a sweep")
 
 
-class Branch(Body):
-    step: int
-    merge: tuple[int, int] = Field(description="Two nodes that are alive just before the step")
+class Branch(Forced):
     preview: bool = False
 
 

@@ -16,6 +16,12 @@ export function dropToken(): void {
   write();
 }
 
+/** Go to another page, so that Back returns to the view as it is now. */
+export function leaveFor(url: string): void {
+  write();
+  location.assign(url);
+}
+
 export function setParameter(name: string, value: string | number | null): void {
   if (value === null || value === "") parameters.delete(name);
   else parameters.set(name, String(value));

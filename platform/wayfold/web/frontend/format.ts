@@ -19,7 +19,11 @@ export function settings(parameters: Record<string, unknown>): string {
 }
 
 export function cutRule({ parameters: { clusters, retain } }: Run): string {
-  return clusters ? `${clusters} clusters` : retain ? `keep ${percent(retain as number, 0)}` : "automatic";
+  return clusters
+    ? counted(clusters as number, "cluster")
+    : retain
+      ? `keep ${percent(retain as number, 0)}`
+      : "automatic";
 }
 
 /** What made a run from its parent. */

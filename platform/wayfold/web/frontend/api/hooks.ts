@@ -1,8 +1,9 @@
 /** Reading from and writing to the API, as state of a component. */
 import { useEffect, useRef, useState } from "preact/hooks";
-import { get } from "./requests";
+import { get, Outage } from "./requests";
 
 const POLL_MILLISECONDS = 300;
+const RETRY_MILLISECONDS = 2000;
 
 export interface Loaded<T> {
   /** The latest answer. It stays while the next is on its way, so that the page does not flicker. */
@@ -36,6 +37,7 @@ export function useApi<T>(url: string | null, { pollWhile, read = get }: Options
           if (pollWhile?.(value)) setTimeout(ask, POLL_MILLISECONDS);
         } catch (error) {
           setAnswer({ url, error: (error as Error).message });
+          if (error instanceof Outage) setTimeout(ask, RETRY_MILLISECONDS);
         }
       });
     };

@@ -16,16 +16,19 @@ export function withQuery(base: string, query: Query): string {
   return given.length ? `${base}?${new URLSearchParams(given.map(([k, v]) => [k, String(v)]))}` : base;
 }
 
+/** The server or its database is away, and may be back soon. */
+export class Outage extends Error {}
+
 /** Send a request. A refusal throws an Error that carries the server's words. */
 export async function send(url: string, init: RequestInit = {}): Promise<Response> {
   const csrf = document.querySelector<HTMLMetaElement>("meta[name=csrf-token]")!.content;
   const headers = { "X-CSRF-Token": csrf, ...init.headers };
   const response = await fetch(`/api${url}`, { ...init, headers }).catch(() => {
-    throw new Error("Wayfold did not answer. Check that it is running with `wayfold status`.");
+    throw new Outage("Wayfold did not answer. Check that it is running with `wayfold status`.");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ error: `The server answered ${response.status}.` }));
-  throw new Error(problem.error);
+  throw new (response.status === 503 ? Outage : Error)(problem.error);
 }
 
 export function sendJson(url: string, body: unknown): Promise<Response> {

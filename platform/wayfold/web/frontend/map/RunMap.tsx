@@ -9,8 +9,8 @@ import { TrajectoryMap } from "./TrajectoryMap";
 
 interface Props {
   run: Run;
-  /** The run whose colours matching clusters take. */
-  like: string;
+  /** The run whose colours matching clusters take, and whose data the camera first fits. */
+  like: Run;
   /** If given, only these trajectories are in colour. */
   only?: Set<string>;
   cameraName?: string;
@@ -18,7 +18,10 @@ interface Props {
 
 export function RunMap({ run, like, only, cameraName }: Props) {
   const shapes = useShapes(run.dataset, run.dataset_version);
-  const colouring = useApi<Schemas["Colouring"]>(withQuery(path`/runs/${run.name}/colouring`, { like }));
+  const frame = useShapes(like.dataset, like.dataset_version).value;
+  const colouring = useApi<Schemas["Colouring"]>(
+    withQuery(path`/runs/${run.name}/colouring`, { like: like.name }),
+  );
   const { clusters, colours } = colouring.value ?? { clusters: [], colours: [] };
   const own = useCallback((row: number) => clusterColour(colours[clusters[row]]), [colouring.value]);
   const grey = useCallback(() => GREY, []);
@@ -30,6 +33,7 @@ export function RunMap({ run, like, only, cameraName }: Props) {
   return (
     <TrajectoryMap
       shapes={shapes.value}
+      frame={frame}
       paint={only ? grey : own}
       stress={only && chosen}
       cameraName={cameraName}

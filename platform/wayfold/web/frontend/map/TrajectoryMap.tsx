@@ -20,6 +20,8 @@ export interface Tag {
 
 interface Props {
   shapes: Shapes;
+  /** What the camera first fits; by default the shapes. */
+  frame?: Shapes;
   /** Keep `paint` and `stress` the same between renders unless the colours change. */
   paint: Paint;
   /** The rows to draw thicker, over the rest. */
@@ -62,7 +64,7 @@ function apart(tags: Tag[], project: (at: number[]) => number[]) {
   const placed: (Tag & { at: number[] })[] = [];
   const isFree = ([x, y]: number[]) => placed.every(({ at }) => Math.hypot(at[0] - x, at[1] - y) > 21);
   for (const tag of tags) {
-    const at = tag.places.map(project).find(isFree);
+    const at = tag.places.map((place) => project(place)).find(isFree);
     if (at) placed.push({ ...tag, at });
   }
   return placed;
@@ -77,7 +79,7 @@ export function TrajectoryMap(props: Props) {
   const [status, setStatus] = useState("starting");
   const [saved, save] = useList(props.cameraName ?? "view");
   const [streets, setStreets] = useParameter("streets");
-  const extent = useMemo(() => bulk(shapes), [shapes]);
+  const extent = useMemo(() => bulk(props.frame ?? shapes), [shapes, props.frame]);
   const view = useMemo(() => viewFor(geographic), [geographic]);
   const given = saved.map(Number);
   const camera =
@@ -117,9 +119,13 @@ export function TrajectoryMap(props: Props) {
     });
   }, [view, ...camera, size, streets, shapes, props.paint, props.stress, props.onPick]);
 
-  const project = ([x, y]: number[]) => viewport?.project([geographic ? near(x, camera[0]) : x, y]) ?? [0, 0];
+  // The world repeats. A point is drawn on the copy nearest to the camera, or on that of its anchor.
+  const project = ([x, y]: number[], anchor = x) =>
+    viewport?.project([geographic ? x + near(anchor, camera[0]) - anchor : x, y]).slice(0, 2) ?? [0, 0];
   const line = trace
-    ?.map((piece) => `M${[piece[0], ...piece].map((at) => project(at).slice(0, 2)).join("L")}`)
+    ?.map(
+      (piece) => `M${[piece[0], ...piece].map((at) => project(at, piece[piece.length >> 1][0])).join("L")}`,
+    )
     .join("");
   const bar = scaleBar(geographic, camera);
   const drawn = shapes.names.length;
@@ -128,7 +134,7 @@ export function TrajectoryMap(props: Props) {
       <canvas ref={canvas} tabIndex={0} role="img" aria-label="Map. Arrow keys pan; plus and minus zoom" />
       <svg aria-hidden="true">
         {apart(tags, project).map(({ at, text, colour }) => (
-          <g class="tag" transform={`translate(${at.slice(0, 2)})`}>
+          <g class="tag" transform={`translate(${at})`}>
             <circle r="9" stroke={css(colour)} />
             <text>{text}</text>
           </g>

@@ -83,7 +83,7 @@ export function Comparison() {
               <h2>
                 <RunLink name={run.name} />{" "}
                 <span class="quiet">
-                  {run.dataset} · {derivation(run)}
+                  {run.dataset}, version {run.dataset_version} · {derivation(run)}
                 </span>
               </h2>
               <button
@@ -95,7 +95,7 @@ export function Comparison() {
             </header>
             <RunMap
               run={run}
-              like={leader(run).name}
+              like={leader(run)}
               only={onlyMoved ? moved : undefined}
               cameraName={leader(run) === runs[0] ? "view" : `view-${leader(run).name}`}
             />

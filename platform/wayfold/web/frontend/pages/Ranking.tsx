@@ -31,6 +31,12 @@ const COLUMNS: Column[] = [
     value: (run) => run.id,
     show: (run) => (run.deleted ? run.name : <RunLink name={run.name} />),
   },
+  {
+    name: "state",
+    title: "State",
+    value: (run) => (run.state === "done" ? null : run.state),
+    show: (run) => <State work={run} />,
+  },
   { name: "kind", title: "Kind", value: (run) => (run.parent ? `${run.kind} of ${run.parent}` : run.kind) },
   { name: "dataset", title: "Dataset", value: (run) => run.dataset },
   parameter("attribute", "Attribute"),
@@ -39,6 +45,13 @@ const COLUMNS: Column[] = [
   parameter("weighting", "Weighting"),
   { name: "cut", title: "Cut", value: (run) => cutRule(run) + (run.parameters.refine ? "" : ", unrefined") },
   { name: "clusters", title: "Clusters", numeric: true, value: (run) => run.metrics.clusters },
+  {
+    name: "seconds",
+    title: "Runtime",
+    numeric: true,
+    value: (run) => run.seconds,
+    show: (run) => seconds(run.seconds),
+  },
   ...Object.entries(SCORES).map(([name, [title, meaning]]): Column => ({
     name,
     title,
@@ -47,14 +60,6 @@ const COLUMNS: Column[] = [
     value: (run) => run.metrics[name],
     show: (run) => (BARS.includes(name) ? <ScoreBar value={run.metrics[name]} /> : score(run.metrics[name])),
   })),
-  {
-    name: "seconds",
-    title: "Runtime",
-    numeric: true,
-    value: (run) => run.seconds,
-    show: (run) => seconds(run.seconds),
-  },
-  { name: "state", title: "State", value: (run) => run.state, show: (run) => <State work={run} /> },
 ];
 
 /** `order` is a column's name, with a minus for descending. Runs that lack the value come last. */
@@ -78,7 +83,7 @@ function matches(run: Run, filter: string): boolean {
   return filter
     .toLowerCase()
     .split(" ")
-    .every((word) => words.includes(word));
+    .every((word) => (/=./.test(word) ? words.split(" ").includes(word) : words.includes(word)));
 }
 
 export function Ranking() {

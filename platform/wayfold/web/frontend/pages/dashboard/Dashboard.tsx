@@ -27,6 +27,10 @@ function Stage({
 }) {
   const [stage, setStage] = useParameter("stage");
   const [open, index] = [(stage ?? "Load") === title, STAGES.indexOf(title)];
+  function next({ currentTarget }: { currentTarget: Element }) {
+    currentTarget.closest("section")!.nextElementSibling!.querySelector("button")!.focus();
+    setStage(STAGES[index + 1]);
+  }
   return (
     <section class="panel stage" aria-label={title}>
       <h2>
@@ -37,7 +41,7 @@ function Stage({
       <div hidden={!open}>
         {children}
         {STAGES[index + 1] && summary && (
-          <button class="primary" onClick={() => setStage(STAGES[index + 1])}>
+          <button class="primary" onClick={next}>
             Next: {STAGES[index + 1].toLowerCase()}
           </button>
         )}

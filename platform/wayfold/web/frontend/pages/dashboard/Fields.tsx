@@ -18,6 +18,9 @@ interface Props {
   onChange: (name: string, values: string[]) => void;
 }
 
+/** With nothing ticked, one empty value stands in, so that the default is not ticked again at once. */
+const ticked = (options: string[]) => (options.some(Boolean) ? options.filter(Boolean) : [""]);
+
 export function Fields({ fields, values, onChange }: Props) {
   return (
     <div class="parameters">
@@ -34,7 +37,7 @@ export function Fields({ fields, values, onChange }: Props) {
                     <input
                       type="checkbox"
                       checked={chosen.includes(option)}
-                      onChange={() => onChange(name, toggled(chosen, option))}
+                      onChange={() => onChange(name, ticked(toggled(chosen, option)))}
                     />
                     {option}
                   </label>

@@ -39,6 +39,7 @@ function Choice({ run, step }: { run: Run; step: Schemas["Step"] }) {
 
   function preview(event: Event) {
     event.preventDefault();
+    if (busy) return; // A disabled button would lose the focus, which returns here after the preview.
     const branch = { step: step.step, merge: pair.map(Number), preview: true };
     act(async () =>
       setParameter("preview", (await post<Run>(path`/runs/${run.name}/branches`, branch)).name),
@@ -103,7 +104,7 @@ function Choice({ run, step }: { run: Run; step: Schemas["Step"] }) {
             />
           </label>
         ))}
-        <button class="primary" disabled={busy} title="Force this pair and finish the clustering">
+        <button class="primary" aria-busy={busy} title="Force this pair and finish the clustering">
           Preview
         </button>
       </form>

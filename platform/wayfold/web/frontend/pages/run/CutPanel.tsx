@@ -45,7 +45,7 @@ export function CutPanel({ run, history, cut, colours }: Props) {
           value={dragged ?? own}
           onChange={({ currentTarget }) => currentTarget.value && setCount(currentTarget.valueAsNumber)}
         />
-        <button class="primary" disabled={dragged === null || busy} onClick={save}>
+        <button class="primary" disabled={dragged !== count || busy} onClick={save}>
           Save cut
         </button>
       </header>

@@ -1,6 +1,6 @@
 /** A forced merge before and after, and keeping it as a branch. */
 import { useEffect, useRef } from "preact/hooks";
-import { setParameter } from "../../address";
+import { leaveFor, setParameter } from "../../address";
 import { useAction, useApi } from "../../api/hooks";
 import { isUnfinished, path, post, type Run, type Schemas, withQuery } from "../../api/requests";
 import { derivation, whole } from "../../format";
@@ -25,7 +25,11 @@ export function Preview({ parent, name }: { parent: Run; name: string }) {
   }
 
   const keep = () =>
-    act(async () => location.assign(path`/runs/${(await post<Run>(path`/runs/${name}/keep`)).name}`));
+    act(async () => {
+      const kept = await post<Run>(path`/runs/${name}/keep`);
+      setParameter("preview", null);
+      leaveFor(path`/runs/${kept.name}`);
+    });
   return (
     <dialog class="preview" ref={dialog} onClose={close} aria-label="Preview">
       <header>
@@ -45,14 +49,14 @@ export function Preview({ parent, name }: { parent: Run; name: string }) {
       <div class="side-by-side">
         <section class="panel" aria-label="Before">
           <h3>Before: {parent.name}</h3>
-          <RunMap run={parent} like={parent.name} cameraName="preview-view" />
+          <RunMap run={parent} like={parent} cameraName="preview-view" />
           <Scores run={parent} />
         </section>
         <section class="panel" aria-label="After">
           <h3>After</h3>
           {done ? (
             <>
-              <RunMap run={run} like={parent.name} cameraName="preview-view" />
+              <RunMap run={run} like={parent} cameraName="preview-view" />
               <Scores run={run} against={parent} />
             </>
           ) : run ? (

@@ -8,6 +8,8 @@ import { Provenance } from "./Provenance";
 import { Underway } from "./Underway";
 import { Workbench } from "./Workbench";
 
+const EXPORTS = { csv: "CSV", gpkg: "GeoPackage" };
+
 export function RunPage({ name }: { name: string }) {
   const loaded = useApi<Run>(path`/runs/${name}`, { pollWhile: isUnfinished });
   const { act, busy, error } = useAction();
@@ -40,6 +42,16 @@ export function RunPage({ name }: { name: string }) {
               Compare with parent
             </a>
           )}
+          {run.state === "done" && (
+            <span class="row quiet">
+              Export
+              {Object.entries(EXPORTS).map(([format, title]) => (
+                <a class="button" href={withQuery(path`/api/export/${run.name}`, { format })}>
+                  {title}
+                </a>
+              ))}
+            </span>
+          )}
           {isUnfinished(run) ? (
             <button disabled={busy} onClick={cancel}>
               Cancel
@@ -52,6 +64,11 @@ export function RunPage({ name }: { name: string }) {
         </div>
       </header>
       <Problem error={error ?? run.error} />
+      {run.metrics.scale_error > 0.1 && (
+        <p class="quiet">
+          The data spans so much of the Earth that the outer cells are stretched. Try one region at a time.
+        </p>
+      )}
       {run.state === "done" && <Workbench run={run} />}
       {isUnfinished(run) && <Underway run={run} />}
       <Provenance run={run} key={run.state} />
