@@ -122,7 +122,7 @@ def test_a_run_resumes_after_down_and_up(own, calm):
 
 def test_a_run_purged_while_it_models_leaves_no_densities(own):
     name = load(own, crossroads(24))
-    with held_at(own, "density_sets") as waiting:
+    with held_at(own, "densities") as waiting:
         run = own.run("ib", name, wait=False)
         waiting()
         own.delete(run)
