@@ -1,6 +1,7 @@
 """Information Bottleneck runs on a worker: trials, cuts and branches."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,6 +13,7 @@ from wayfold.methods.ib.bandwidth import settled
 from wayfold.methods.ib.densities import estimate
 from wayfold.methods.ib.finishing import finish
 from wayfold.methods.ib.parameters import IBParameters
+from wayfold.progress import meanwhile
 from wayfold.queueing.attempt import Attempt
 from wayfold.runs import history, modelling, scoring
 from wayfold.runs.history import History
@@ -33,10 +35,13 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
         inherited = history.read(connection, parent) if parent else None
         overruled = history.overruled_steps(connection, parent, run) if parent else []
     model = modelling.model(attempt, run, dataset, roster)
-    hierarchy, pairs = (
-        (inherited, None) if inherited and not step else _merge(attempt, run, model.matrix, inherited)
-    )
-    outcome = finish(model.matrix, hierarchy, parameters, forced_steps=overruled, progress=attempt.progress)
+    is_cut = inherited is not None and not step
+    hierarchy = inherited if inherited and is_cut else _merge(attempt, run, model.matrix, inherited)
+    # Refining and listing candidates each keep about one core busy, so they go side by side.
+    finishing = partial(finish, model.matrix, hierarchy, parameters, forced_steps=overruled)
+    with meanwhile(lambda progress: finishing(progress=progress), attempt.progress) as finished:
+        pairs = None if is_cut else _candidates(attempt, model.matrix, hierarchy, step or 1)
+        outcome = finished()
 
     attempt.progress("scoring")
     with attempt.engine.connect() as connection:
@@ -71,20 +76,24 @@ def warm_up() -> None:
     finish(matrix, hierarchy, parameters)
 
 
-def _merge(
-    attempt: Attempt, run: RunRecord, matrix: csr_array, inherited: History | None
-) -> tuple[Hierarchy, histories.Pairs]:
-    """A trial's or a branch's history, and the candidates of the steps that are its own."""
-    step, report = run.parameters.get("step", 1), _reporter(attempt, "merging", run.trajectories, live=True)
+def _merge(attempt: Attempt, run: RunRecord, matrix: csr_array, inherited: History | None) -> Hierarchy:
+    report = _reporter(attempt, "merging", run.trajectories, live=True)
     if inherited:
-        hierarchy = ib.branch(matrix, inherited, step, *run.parameters["merge"], progress=report)
+        hierarchy = ib.branch(
+            matrix, inherited, run.parameters["step"], *run.parameters["merge"], progress=report
+        )
     else:
         hierarchy = ib.agglomerate(matrix, progress=report)
     report(run.trajectories - 1, hierarchy.losses)
-    found = ib.candidates(
-        matrix, hierarchy, first_step=step, progress=_reporter(attempt, "candidates", run.trajectories)
-    )
-    return hierarchy, histories.Pairs(found.left, found.right, found.loss)
+    return hierarchy
+
+
+def _candidates(
+    attempt: Attempt, matrix: csr_array, hierarchy: Hierarchy, first_step: int
+) -> histories.Pairs:
+    report = _reporter(attempt, "candidates", hierarchy.leaves)
+    found = ib.candidates(matrix, hierarchy, first_step=first_step, progress=report)
+    return histories.Pairs(found.left, found.right, found.loss)
 
 
 def _reporter(attempt: Attempt, stage: str, leaves: int, live: bool = False) -> Callable[[int, Floats], None]:
