@@ -2,7 +2,7 @@
 
 import os
 import signal
-import subprocess
+from pathlib import Path
 
 import pytest
 from sqlalchemy import text
@@ -31,9 +31,9 @@ def actions(db, run):
 
 
 def children(pid):
-    return [
-        int(one) for one in subprocess.check_output(["pgrep", "-P", str(pid), "-f", "spawn_main"]).split()
-    ]
+    """The worker's processes that do runs."""
+    listed = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return [int(one) for one in listed if "spawn_main" in Path(f"/proc/{one}/cmdline").read_text()]
 
 
 def unsent(db, dataset, count=1):

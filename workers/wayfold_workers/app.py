@@ -31,7 +31,7 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     worker_proc_alive_timeout=300,
     worker_enable_remote_control=False,
-    worker_max_memory_per_child=2**20,  # In KiB. A child that has grown is replaced after its task.
+    worker_max_memory_per_child=2**21,  # In KiB. A child that has grown is replaced after its task.
     task_soft_time_limit=TIME_LIMIT,
     task_time_limit=TIME_LIMIT + 60,
     broker_connection_max_retries=None,

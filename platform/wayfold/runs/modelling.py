@@ -17,6 +17,10 @@ from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 from wayfold.store.trajectories import Roster
 
+KEPT_VALUES = 25_000_000
+# Backtracking asks for one set again and again. A set never changes, and its key is never reused.
+_latest: dict[int, Densities] = {}
+
 
 def model(attempt: Attempt, run: RunRecord, dataset: Dataset, roster: Roster) -> Densities:
     with attempt.engine.connect() as connection:
@@ -48,9 +52,18 @@ def model(attempt: Attempt, run: RunRecord, dataset: Dataset, roster: Roster) ->
             found = _read(connection, key)
         if not densities.attach(connection, run.id, key, run.parameters | parameters.model_dump()):
             raise NotWantedError
-    return found
+    return _kept(key, found)
 
 
 def _read(connection: Connection, key: int) -> Densities:
+    if key in _latest:
+        return _latest[key]
     grid = Grid.from_json(densities.read_grid(connection, key))
-    return Densities(densities.read(connection, key, grid.size), grid)
+    return _kept(key, Densities(densities.read(connection, key, grid.size), grid))
+
+
+def _kept(key: int, found: Densities) -> Densities:
+    _latest.clear()
+    if found.matrix.nnz <= KEPT_VALUES:
+        _latest[key] = found
+    return found

@@ -1,6 +1,6 @@
 """Binary COPY, in and out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -30,14 +30,21 @@ def copy_in(
             copy.write_row(row)
 
 
-def copy_out(
+def stream_out(
     connection: Connection, query: str, types: Sequence[str], **parameters: Any
-) -> list[tuple[Any, ...]]:
-    """The columns of a query, which has `%(name)s` placeholders. A geometry read as `bytea` is EWKB."""
+) -> Iterator[tuple[Any, ...]]:
+    """The rows of a query, which has `%(name)s` placeholders. A geometry read as `bytea` is EWKB."""
     statement = f"COPY ({query}) TO STDOUT (FORMAT BINARY)".encode()
     with driver(connection).cursor() as cursor, cursor.copy(statement, parameters) as copy:
         copy.set_types(types)
-        return list(zip(*copy.rows(), strict=True)) or [() for _ in types]
+        yield from copy.rows()
+
+
+def copy_out(
+    connection: Connection, query: str, types: Sequence[str], **parameters: Any
+) -> list[tuple[Any, ...]]:
+    """The same, as columns."""
+    return list(zip(*stream_out(connection, query, types, **parameters), strict=True)) or [() for _ in types]
 
 
 def jsonb(text: str) -> bytes:

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 
 from wayfold.arrays import Ints
 from wayfold.store import locks
-from wayfold.store.bulk import copy_in, copy_out
+from wayfold.store.bulk import copy_in, copy_out, stream_out
 from wayfold.store.datasets import Dataset
 from wayfold.store.tables.runs import densities, density_sets, runs
 from wayfold.tracks.ragged import offsets_of
@@ -75,15 +75,20 @@ def read_grid(connection: Connection, key: int) -> dict[str, Any]:
 def read(connection: Connection, key: int, size: int, leaves: Ints | None = None) -> csr_array:
     """The densities of all leaves or of some, in ascending order of leaf, over `size` bins."""
     some = "" if leaves is None else "AND leaf = ANY(%(leaves)s::int4[])"
-    query = f"SELECT leaf, bins, probabilities FROM densities WHERE set_id = %(key)s {some}"
-    wanted = None if leaves is None else leaves.tolist()
-    found, bins, values = copy_out(connection, query, ["int4", "bytea", "bytea"], key=key, leaves=wanted)
-    order = np.argsort(found).tolist()
-    starts = offsets_of([len(bins[i]) // 4 for i in order])
-    data, indices = (
-        np.frombuffer(bytearray().join([parts[i] for i in order]), kind)
-        for parts, kind in ((values, "<f4"), (bins, "<i4"))
+    rows = f"FROM densities WHERE set_id = %(key)s {some}"
+    named = {"key": key, "leaves": None if leaves is None else leaves.tolist()}
+    # The sizes come first, so that each row goes straight to its place and no second copy is held.
+    found, sizes = copy_out(
+        connection, f"SELECT leaf, length(bins) / 4 {rows} ORDER BY leaf", ["int4"] * 2, **named
     )
+    starts = offsets_of(sizes)
+    places = dict(zip(found, pairwise((4 * starts).tolist()), strict=True))
+    indices, data = np.empty(starts[-1], "<i4"), np.empty(starts[-1], "<f4")
+    index_bytes, data_bytes = indices.data.cast("B"), data.data.cast("B")
+    query = f"SELECT leaf, bins, probabilities {rows}"
+    for leaf, bins, probabilities in stream_out(connection, query, ["int4", "bytea", "bytea"], **named):
+        start, stop = places[leaf]
+        index_bytes[start:stop], data_bytes[start:stop] = bins, probabilities
     return csr_array(
-        (data, indices, starts.astype(np.int32) if starts[-1] < 2**31 else starts), shape=(len(order), size)
+        (data, indices, starts.astype(np.int32) if starts[-1] < 2**31 else starts), shape=(len(found), size)
     )

@@ -133,12 +133,6 @@ export function TrajectoryMap(props: Props) {
     <div class="map" ref={box} data-status={status}>
       <canvas ref={canvas} tabIndex={0} role="img" aria-label="Map. Arrow keys pan; plus and minus zoom" />
       <svg aria-hidden="true">
-        {apart(tags, project).map(({ at, text, colour }) => (
-          <g class="tag" transform={`translate(${at})`}>
-            <circle r="9" stroke={css(colour)} />
-            <text>{text}</text>
-          </g>
-        ))}
         {line && (
           <g class="trace">
             <path d={line} class="halo" />
@@ -146,6 +140,12 @@ export function TrajectoryMap(props: Props) {
             <circle r="6" style={{ offsetPath: `path("${line}")` }} key={trace} />
           </g>
         )}
+        {apart(tags, project).map(({ at, text, colour }) => (
+          <g class="tag" transform={`translate(${at})`}>
+            <circle r="9" stroke={css(colour)} />
+            <text>{text}</text>
+          </g>
+        ))}
       </svg>
       <div class="tools">
         <button aria-label="Zoom in" onClick={() => look([camera[0], camera[1], camera[2] + 1])}>
