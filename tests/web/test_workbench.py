@@ -23,7 +23,7 @@ COUNT_PIXELS = """async ([bytes, colour]) => {
 
 def pixels(page, colour=None):
     """How much of the map, inside its controls, is in a colour or in any."""
-    return page.evaluate(COUNT_PIXELS, [list(page.locator(".map").first.screenshot()), colour])
+    return page.evaluate(COUNT_PIXELS, [list(page.locator(".map[data-status]").first.screenshot()), colour])
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_a_link_reproduces_the_view_and_holds_no_token(page, trial, token):
     page.get_by_role("img", name="Map").press("ArrowLeft")
     page.wait_for_url(re.compile("view="))
     page.get_by_role("button", name="Zoom in").click()
-    page.wait_for_timeout(600)
+    page.wait_for_timeout(1500)  # The camera glides, and the address follows it.
     scale = page.locator(".scale").inner_text()
     assert token not in page.url
     page.goto(page.url)
