@@ -14,14 +14,11 @@ from wayfold.store import roles
 
 def require_reachable(folder: Path, variable: str) -> None:
     """Refuse a folder that the server account could not get to."""
-    account = server_account()
-    for parent in folder.parents if account else ():
-        if (
-            account
-            and parent.exists()
-            and not parent.stat().st_mode & 0o001
-            and parent.stat().st_uid != account.pw_uid
-        ):
+    if (account := server_account()) is None:
+        return
+    for parent in filter(Path.exists, folder.parents):
+        status = parent.stat()
+        if not status.st_mode & 0o001 and status.st_uid != account.pw_uid:
             raise WayfoldError(
                 f"PostgreSQL refuses to run as root, so it runs as {account.pw_name}, who may not enter {parent}. "
                 f"Set {variable} to a folder outside it, such as one under /var/lib, or run Wayfold as another user."

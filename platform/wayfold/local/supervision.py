@@ -91,7 +91,8 @@ class Supervisor:
         while not is_ready():
             lives.add(self.pids().get(service))
             if time.monotonic() > deadline or len(lives - {None}) > 3:
-                self.stop(service) if service != "supervisor" else None
+                if service != "supervisor":
+                    self.stop(service)
                 log = self.home.log(service)
                 ending = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
                 raise WayfoldError(f"The {service} service did not start. Its log, {log}, ends:\n{ending}")

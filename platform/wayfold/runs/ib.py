@@ -35,7 +35,7 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
         inherited = history.read(connection, parent) if parent else None
         overruled = history.overruled_steps(connection, parent, run) if parent else []
     model = modelling.model(attempt, run, dataset, roster)
-    is_cut = inherited is not None and not step
+    is_cut = run.kind == "cut"
     hierarchy = inherited if inherited and is_cut else _merge(attempt, run, model.matrix, inherited)
     # Refining and listing candidates each keep about one core busy, so they go side by side.
     finishing = partial(finish, model.matrix, hierarchy, parameters, forced_steps=overruled)
@@ -101,8 +101,12 @@ def _reporter(attempt: Attempt, stage: str, leaves: int, live: bool = False) -> 
     attempt.progress(stage, 0)
 
     def report(step: int, losses: Floats) -> None:
-        shown = np.unique(np.linspace(0, len(losses) - 1, min(len(losses), LIVE_POINTS)).astype(int))
-        curve = {"steps": (shown + 1).tolist(), "losses": losses[shown].tolist()}
-        attempt.progress(stage, step / max(leaves - 1, 1), live=curve if live else None)
+        curve = _thinned_curve(losses) if live else None
+        attempt.progress(stage, step / max(leaves - 1, 1), live=curve)
 
     return report
+
+
+def _thinned_curve(losses: Floats) -> dict[str, list[float]]:
+    shown = np.unique(np.linspace(0, len(losses) - 1, min(len(losses), LIVE_POINTS)).astype(int))
+    return {"steps": (shown + 1).tolist(), "losses": losses[shown].tolist()}
