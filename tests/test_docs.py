@@ -29,7 +29,8 @@ def test_links_lead_somewhere(page):
 
 def test_every_view_is_listed(db):
     views = db.sql("SELECT viewname FROM pg_views WHERE schemaname = 'analytics'")["viewname"]
-    assert [view for view in views if f"`{view}`" not in (ROOT / "docs/sql.md").read_text()] == []
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [view for view in views if f"| `{view}` |" not in manual] == []
 
 
 @pytest.mark.parametrize("query", blocks("sql.md", "sql"))

@@ -6,8 +6,8 @@ import sys
 
 import typer
 
-from wayfold.cli import datasets, export, records, runs, services
 from wayfold.cli.output import fail
+from wayfold.discovery import modules
 from wayfold.errors import WayfoldError
 
 app = typer.Typer(
@@ -18,8 +18,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (services, datasets, runs, export, records):
-    app.add_typer(group.app)
+for group in modules(__name__):
+    if hasattr(group, "app"):
+        app.add_typer(group.app)
 
 
 def main() -> None:

@@ -23,6 +23,9 @@ class Action(StrEnum):
     DELETE = "delete"
     RESTORE = "restore"
     PURGE = "purge"
+    NAME = "name"
+    START = "start"
+    STOP = "stop"
 
 
 class AuditEntry(Record):

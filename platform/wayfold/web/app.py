@@ -13,11 +13,11 @@ from sqlalchemy.exc import DataError
 from werkzeug.exceptions import BadRequest, HTTPException
 
 from wayfold.client import Client
+from wayfold.discovery import modules
 from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.store.database import OUTAGES, unreachable
 from wayfold.validation import explain
 from wayfold.web import access, pages
-from wayfold.web.api import datasets, records, results, runs
 from wayfold.web.api.routing import Problem
 
 LARGEST_REQUEST = 2**26
@@ -38,8 +38,9 @@ def create_app(client: Client, token: str) -> OpenAPI:
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST)
     app.extensions["wayfold"] = client
     access.guard(app, token)
-    for module in (datasets, runs, results, records):
-        app.register_api(module.api)
+    for module in modules("wayfold.web.api"):
+        if hasattr(module, "api"):
+            app.register_api(module.api)
     app.add_url_rule(
         "/api/openapi.json",
         "openapi",

@@ -7,6 +7,8 @@ SECTIONS = {
     "/": "Dashboard",
     "/runs": "Ranking",
     "/compare": "Comparison",
+    "/monitors": "Monitors",
+    "/workers": "Workers",
     "/audit": "Audit log",
     "/sql": "SQL",
     "/reference": "API",

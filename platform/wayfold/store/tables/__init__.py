@@ -1,20 +1,19 @@
 """The tables as SQLAlchemy sees them. A test holds them equal to what the migrations build."""
 
-import importlib
-import pkgutil
 from typing import Any
 
 from sqlalchemy import Column, DateTime, Double, ForeignKey, Identity, Integer, MetaData, Table, Text, func
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.types import TypeEngine
 
+from wayfold.discovery import modules
+
 metadata = MetaData()
 
 
 def all_tables() -> list[Table]:
     """Every table, each after those that it refers to."""
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
+    modules(__name__)
     return metadata.sorted_tables
 
 

@@ -1,0 +1,8 @@
+"""Runs on chosen clusters, and clusters as a deliverable."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""The orderings and prototypes of OPTICS runs."""
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    pass

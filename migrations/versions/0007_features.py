@@ -1,0 +1,8 @@
+"""Features of trajectories, and projections."""
+
+revision = "0007"
+down_revision = "0006"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,8 @@
+"""The parts of work that is spread over workers."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass
