@@ -1,0 +1,1 @@
+"""Numbers that describe a whole trajectory, and clustering by them."""
