@@ -26,6 +26,15 @@ class Action(StrEnum):
     NAME = "name"
     START = "start"
     STOP = "stop"
+    FEED = "feed"
+    UPLOAD = "upload"
+    DISCARD = "discard"
+    GRANT = "grant"
+    REVOKE = "revoke"
+    VERIFY = "verify"
+    BACKUP = "backup"
+    RECOVER = "recover"
+    UPGRADE = "upgrade"
 
 
 class AuditEntry(Record):

@@ -1,55 +1,144 @@
 """Who may use the web app. The checks run before every route, so a new route is safe by default."""
 
-import hashlib
 import hmac
+import secrets
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias, TypeVar
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, g, redirect, request
 from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
+from werkzeug.wrappers import Response as Redirect
 
-HOSTS = ("127.0.0.1", "localhost")
+from wayfold.client import Client
+from wayfold.store import tokens
+from wayfold.store.tokens import ROLES, Role, derived, session_of
+
+Need: TypeAlias = Role | Literal["anyone"]
+V = TypeVar("V", bound=Callable[..., Any])
+
+LOOPBACK = ("127.0.0.1", "localhost")
+READS = ("GET", "HEAD", "OPTIONS")
 STREET_TILES = "https://tile.openstreetmap.org"
+POLICY = (
+    f"default-src 'self'; img-src 'self' data:; connect-src 'self' {STREET_TILES}; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
 HEADERS = {
-    "Content-Security-Policy": (
-        f"default-src 'self'; img-src 'self' data:; connect-src 'self' {STREET_TILES}; "
-        "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
-    ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 COOKIE_DAYS = 30
+NO_TOKEN = "This needs the token. Open the whole address that `wayfold up` prints, or ask an admin for a token of your own."
 
 
-def guard(app: Flask, token: str) -> None:
-    def derived(purpose: str) -> str:
-        return hmac.new(token.encode(), purpose.encode(), hashlib.sha256).hexdigest()
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    role: Role
+    session: str = field(repr=False)
 
-    # Browsers share cookies between ports, so each home names its own.
-    cookie, session, csrf = f"wayfold-{derived('cookie')[:8]}", derived("session"), derived("csrf")
+
+def usual_role(method: str) -> Role:
+    return "viewer" if method.upper() in READS else "analyst"
+
+
+def needs(role: Need) -> Callable[[V], V]:
+    """Mark a view that needs another role than its method's usual one."""
+
+    def mark(view: V) -> V:
+        vars(view)["role"] = role
+        return view
+
+    return mark
+
+
+def role_needed(app: Flask, endpoint: str | None, method: str) -> Need:
+    """Where no route matches, any token may be told so."""
+    return getattr(app.view_functions[endpoint], "role", usual_role(method)) if endpoint else "viewer"
+
+
+def guard(app: Flask, client: Client, token: str, hosts: Collection[str] = ()) -> None:
+    """`token` is the home's own: an admin's, which acts as `client.actor` and needs no database."""
+    names = {*LOOPBACK, *(host.lower() for host in hosts)}
+    # Browsers share cookies between ports, so on loopback each home names its own.
+    own_cookie, own_session = f"wayfold-{derived(token, 'cookie')[:8]}", session_of(token)
+
+    def cookie() -> str:
+        return own_cookie if _host() in LOOPBACK else "wayfold"
+
+    def identify(session: str) -> Caller:
+        if _same(session, own_session):
+            return Caller(client.actor, "admin", session)
+        with client.engine.connect() as connection:
+            found = tokens.find(connection, session)
+        if found is None:
+            raise Unauthorized(NO_TOKEN)
+        if found.state != "active":
+            raise Unauthorized(f"The token {found.name!r} is {found.state}. Ask an admin for a new one.")
+        return Caller(found.name, found.role, session)
+
+    def from_browser() -> Caller:
+        given = request.args.get("token", "").strip()
+        if not (session := session_of(given) if given else request.cookies.get(cookie())):
+            raise Unauthorized(NO_TOKEN)
+        caller = identify(session)
+        csrf = derived(caller.session, "csrf")
+        if request.method not in READS and not _same(
+            request.headers.get("X-CSRF-Token") or request.form.get("csrf"), csrf
+        ):
+            raise Forbidden("A change must come from a Wayfold page, or carry `Authorization: Bearer TOKEN`.")
+        g.csrf, g.signs_in = csrf, bool(given)
+        return caller
 
     @app.before_request
     def check() -> None:
-        # Another name for this address means that a hostile page has pointed its own at loopback.
-        if request.headers.get("Host", "").rsplit(":", 1)[0] not in HOSTS:
-            raise BadRequest(f"Wayfold answers only at {' and '.join(HOSTS)}.")
-        if _same(request.headers.get("Authorization"), f"Bearer {token}"):
+        needed = role_needed(app, request.endpoint, request.method)
+        if needed == "anyone":
             return
-        g.signs_in = _same(request.args.get("token"), token)
-        if not (g.signs_in or _same(request.cookies.get(cookie), session)):
-            raise Unauthorized("This needs the token. Open the whole address that `wayfold up` prints.")
-        if request.method not in ("GET", "HEAD", "OPTIONS") and not _same(
-            request.headers.get("X-CSRF-Token"), csrf
-        ):
-            raise Forbidden("A change must come from a Wayfold page, or carry `Authorization: Bearer TOKEN`.")
-        g.csrf = csrf
+        # Another name for this address means that a hostile page has pointed its own at it.
+        if not {_host(), "*"} & names:
+            raise BadRequest(f"Wayfold answers only at {' and '.join(sorted(names))}.")
+        scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
+        g.caller = caller = (
+            identify(session_of(bearer.strip())) if scheme.lower() == "bearer" else from_browser()
+        )
+        if ROLES.index(caller.role) < ROLES.index(needed):
+            raise Forbidden(
+                f"This needs the role {needed}, and the token {caller.name!r} has the role {caller.role}. "
+                "Ask an admin for another token."
+            )
+
+    @app.post("/sign-out")
+    @needs("viewer")
+    def sign_out() -> Redirect:
+        response, g.signs_in = redirect("/", 303), False
+        response.delete_cookie(cookie())
+        return response
+
+    @app.template_global()
+    def style_nonce() -> str:
+        """Lets a page hold its own style, as one must that is shown before its visitor may fetch any."""
+        return str(g.setdefault("nonce", secrets.token_hex(16)))
 
     @app.after_request
     def protect(response: Response) -> Response:
         if g.get("signs_in"):
-            response.set_cookie(cookie, session, max_age=COOKIE_DAYS * 86400, httponly=True, samesite="Lax")
-        response.headers.update(HEADERS)
+            lasts, secure = COOKIE_DAYS * 86400, request.is_secure
+            response.set_cookie(
+                cookie(), g.caller.session, lasts, httponly=True, samesite="Lax", secure=secure
+            )
+        own_style = f"; style-src 'nonce-{g.nonce}'" if "nonce" in g else ""
+        response.headers.update(HEADERS | {"Content-Security-Policy": POLICY + own_style})
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+
+def _host() -> str:
+    """The request's host, without its port."""
+    host = request.headers.get("Host", "").lower()
+    return host if host.endswith("]") else host.rsplit(":", 1)[0]
 
 
 def _same(given: str | None, expected: str) -> bool:

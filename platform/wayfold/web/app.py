@@ -1,6 +1,7 @@
 """The Flask application."""
 
 import json
+from collections.abc import Collection
 from importlib.metadata import version
 from typing import NoReturn
 
@@ -10,7 +11,7 @@ from flask_openapi3.models.info import Info
 from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
 from sqlalchemy.exc import DataError
-from werkzeug.exceptions import BadRequest, HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException, MethodNotAllowed
 
 from wayfold.client import Client
 from wayfold.discovery import modules
@@ -23,13 +24,14 @@ from wayfold.web.api.routing import Problem
 LARGEST_REQUEST = 2**26
 
 
-def create_app(client: Client, token: str) -> OpenAPI:
+def create_app(client: Client, token: str, hosts: Collection[str] = ()) -> OpenAPI:
+    """`token` is the home's own. `hosts` are the names that it answers to beside loopback's; `*` is any."""
     app = OpenAPI(
         "wayfold.web",
         info=Info(title="Wayfold", version=version("wayfold")),
         security_schemes={"token": {"type": "http", "scheme": "bearer"}},
         openapi_extensions={"security": [{"token": []}]},
-        responses={400: Problem, 401: Problem, 404: Problem},
+        responses={400: Problem, 401: Problem, 403: Problem, 404: Problem},
         validation_error_status=400,
         validation_error_model=Problem,
         validation_error_callback=_refuse,
@@ -37,7 +39,7 @@ def create_app(client: Client, token: str) -> OpenAPI:
     )
     app.config.update(MAX_CONTENT_LENGTH=LARGEST_REQUEST)
     app.extensions["wayfold"] = client
-    access.guard(app, token)
+    access.guard(app, client, token, hosts)
     for module in modules("wayfold.web.api"):
         if hasattr(module, "api"):
             app.register_api(module.api)
@@ -67,6 +69,10 @@ def _explain(error: Exception) -> ResponseReturnValue:
         status, message = 404 if isinstance(error, NotFoundError) else 400, str(error)
     else:
         status, message = 503, str(unreachable(error))
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if isinstance(error, MethodNotAllowed):
+        headers["Allow"] = ", ".join(error.valid_methods or ())
     if request.path.startswith("/api/"):
-        return Problem(error=message).model_dump(), status
-    return render_template("problem.html", message=message), status
+        return Problem(error=message).model_dump(), status, headers
+    page = "sign_in.html" if status == 401 else "problem.html"
+    return render_template(page, message=message), status, headers

@@ -48,7 +48,7 @@ class Names(Body):
     names: list[str] = Field(description="Runs or datasets")
 
 
-@api.on("POST", "/sql")
+@api.on("POST", "/sql", role="viewer")
 def sql(body: Query) -> Rows:
     """The first 1,000 rows of a read-only query that takes at most 30 seconds."""
     answer = client().ask(body.query, CONSOLE_SECONDS, CONSOLE_ROWS)
@@ -56,7 +56,7 @@ def sql(body: Query) -> Rows:
     return Rows(columns=answer.frame.columns, rows=rows, truncated=answer.truncated)
 
 
-@api.on("POST", "/sql/csv", media="text/csv")
+@api.on("POST", "/sql/csv", media="text/csv", role="viewer")
 def sql_as_csv(body: Query) -> Response:
     """All rows of such a query as CSV, if there are at most a million."""
     answer, file = client().ask(body.query, CONSOLE_SECONDS, DOWNLOAD_ROWS), BytesIO()
@@ -94,7 +94,7 @@ def restore(body: Names) -> Names:
     return Names(names=client().restore(*body.names))
 
 
-@api.on("POST", "/purge")
+@api.on("POST", "/purge", role="admin")
 def purge(body: Names) -> Names:
     """Remove deleted runs or datasets for good."""
     return Names(names=client().purge(*body.names))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast, get_type_hints
 
-from flask import Response, current_app
+from flask import Response, current_app, g
 from flask_openapi3.blueprint import APIBlueprint
 from flask_openapi3.models.tag import Tag
 from pydantic import BaseModel, ConfigDict
 
 from wayfold.client import Client
 from wayfold.records import Record
+from wayfold.web.access import Need, needs, usual_role
 
 V = TypeVar("V", bound=Callable[..., BaseModel | Response])
 
@@ -34,10 +35,18 @@ class Routes(APIBlueprint):
         super().__init__(title.lower(), __name__, url_prefix="/api", abp_tags=[Tag(name=title)])
 
     def on(
-        self, method: str, rule: str, status: int = 200, media: str = "application/octet-stream"
+        self,
+        method: str,
+        rule: str,
+        status: int = 200,
+        media: str = "application/octet-stream",
+        *,
+        role: Need | None = None,
     ) -> Callable[[V], V]:
         """Declare a view. Its `path`, `query` and `body` arguments, its return type and its docstring
         become the OpenAPI description. A view that returns a plain `Response` sends `media`.
+
+        A GET needs the role viewer and any other method analyst, unless `role` names another.
         """
 
         def declare(view: V) -> V:
@@ -50,11 +59,18 @@ class Routes(APIBlueprint):
 
             returned = get_type_hints(view)["return"]
             described = {"content": {media: {}}} if returned is Response else returned
-            getattr(self, method.lower())(rule, responses={status: described})(answer)
+            needed = role or usual_role(method)
+            extras: dict[str, Any] = {"x-role": needed} | ({"security": []} if needed == "anyone" else {})
+            route = getattr(self, method.lower())(
+                rule, responses={status: described}, openapi_extensions=extras
+            )
+            route(needs(needed)(answer))
             return view
 
         return declare
 
 
 def client() -> Client:
-    return cast("Client", current_app.extensions["wayfold"])
+    """The client, acting in the name of the request's token."""
+    shared = cast("Client", current_app.extensions["wayfold"])
+    return shared.acting_as(g.caller.name) if "caller" in g else shared
