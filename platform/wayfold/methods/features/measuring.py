@@ -57,7 +57,7 @@ def _measure(tracks: Tracks, rule: StopRule) -> Table:
     return table
 
 
-def _ratio(above: Floats, below: Floats | Ints) -> Floats:
+def _ratio(above: Floats | Ints, below: Floats | Ints) -> Floats:
     ratio: Floats = np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
     return ratio
 
@@ -98,7 +98,7 @@ def _winding(tracks: Tracks, steps: Floats, length: Floats) -> Table:
     # Benhamou's formula, multiplied through by 1 - cosine, so that a straight line gives 0.
     squared_half = _ratio(1 - cosine, mean_step * (1 + cosine + variation * (1 - cosine)))
     return {
-        "tortuosity": _ratio(np.bincount(turners, turns, count).astype(np.float64), length),
+        "tortuosity": _ratio(np.bincount(turners, turns, count), length),
         "benhamou": 2 * np.sqrt(squared_half),
     }
 

@@ -29,7 +29,8 @@ class Scale:
         if self.feature == "direction":
             return np.nan_to_num(np.column_stack([np.sin(np.radians(values)), np.cos(np.radians(values))]))
         values = np.log1p(values / self.knee) if self.knee else values
-        return np.nan_to_num((values[:, None] - self.centre) / self.spread).clip(-FARTHEST, FARTHEST)
+        column: Floats = np.nan_to_num((values[:, None] - self.centre) / self.spread)
+        return np.asarray(column.clip(-FARTHEST, FARTHEST))
 
 
 def fit(table: Table, features: Sequence[str] | None = None) -> list[Scale]:

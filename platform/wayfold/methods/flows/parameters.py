@@ -1,0 +1,27 @@
+"""The parameters of a flow map."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from wayfold.methods.parameters import Parameters
+from wayfold.zones import Zone
+
+
+class FlowParameters(Parameters):
+    """A flow map: moves between cells, for each cluster and time bin."""
+
+    radius: float | None = Field(
+        None,
+        ge=1e-6,
+        le=2e6,
+        description="A cell's radius, in metres or the data's unit. A thirtieth of the data's diagonal if unset",
+    )
+    angle: float = Field(30, gt=0, le=180, description="A turn of this many degrees draws a cell towards it")
+    stop_duration: float | None = Field(
+        None, gt=0, description="So does a stop of this many seconds. Chosen from the data if unset"
+    )
+    by: Literal["none", "hour", "weekday", "month"] = Field(
+        "none", description="Count moves apart by when they begin"
+    )
+    timezone: Zone = Field("UTC", description="The zone of those hours, weekdays or months")

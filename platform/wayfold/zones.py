@@ -1,0 +1,16 @@
+"""The name of a time zone, as a field of a Pydantic model."""
+
+from typing import Annotated, TypeAlias
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator
+
+
+def _known(zone: str) -> str:
+    try:
+        return ZoneInfo(zone).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("give a zone's name, such as Europe/Oslo, America/New_York or UTC") from None
+
+
+Zone: TypeAlias = Annotated[str, AfterValidator(_known)]
