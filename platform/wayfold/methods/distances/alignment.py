@@ -1,0 +1,149 @@
+"""DTW, discrete Fréchet, LCSS, EDR and ERP: one loop over the table of fix pairs, and five recurrences.
+
+One path is compared with a block of eight, one in each lane. A short path in the block repeats its last
+fix. A cell depends only on cells above it and to its left, so the padding cannot change a lane's result.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from wayfold.arrays import Floats
+from wayfold.methods.distances.kinds import DTW, EDR, ERP, FRECHET, LCSS
+from wayfold.methods.distances.surface import PLANE, Point, arcs, point
+from wayfold.methods.ib.lanes import (
+    BYTES,
+    Lanes,
+    at_most,
+    inlined,
+    load,
+    maximum,
+    minimum,
+    multiply_add,
+    store,
+    where,
+    zeros,
+)
+
+# Vector j of each array holds one value of fix j of the eight paths: x, y, z, and the fourth.
+Block: TypeAlias = tuple[Floats, Floats, Floats, Floats]
+
+LANES = BYTES // 8
+ROWS_BETWEEN_CHECKS = 4
+ROUNDING = 1 + 1e-12  # Squaring a tolerance must not turn a tie into a miss.
+
+
+@inlined
+def squared_chords(p: Point, block: Block, j: int, surface: int) -> Lanes:
+    x, y = load(block[0], j) - p[0], load(block[1], j) - p[1]
+    squared = multiply_add(x, x, y * y)
+    if surface != PLANE:
+        z = load(block[2], j) - p[2]
+        squared = multiply_add(z, z, squared)
+    return squared
+
+
+@inlined
+def _skip(kind: int, gaps: Lanes) -> Lanes:
+    """What it costs to leave a fix unpaired, which is also how the table's borders grow."""
+    if kind == ERP:
+        return gaps
+    return minimum(maximum(gaps, 1.0), 1.0) * (1.0 if kind == EDR else 0.0 if kind == LCSS else np.inf)
+
+
+@inlined
+def _cell(
+    kind: int,
+    squared: Lanes,
+    before: tuple[Lanes, Lanes, Lanes],
+    gaps: tuple[Lanes, Lanes],
+    match: float,
+    surface: int,
+) -> Lanes:
+    """The recurrences. Fréchet's table holds squared chords, and LCSS's holds the matches, negated."""
+    diagonal, above, left = before
+    if kind == DTW:
+        return minimum(minimum(diagonal, above), left) + arcs(squared, surface)
+    if kind == FRECHET:
+        return maximum(minimum(minimum(diagonal, above), left), squared)
+    if kind == LCSS:
+        return minimum(where(match < squared, above, diagonal - 1.0), left)
+    if kind == EDR:
+        return minimum(where(match < squared, diagonal + 1.0, diagonal), minimum(above, left) + 1.0)
+    return minimum(minimum(diagonal + arcs(squared, surface), above + gaps[0]), left + gaps[1])
+
+
+@inlined
+def _distances(kind: int, cells: Lanes, fixes: int, sizes: Lanes, surface: int) -> Lanes:
+    """From the last cells to the distances. It never falls as a cell grows."""
+    if kind == FRECHET:
+        return arcs(cells, surface)
+    if kind == LCSS:
+        return 1.0 + cells / minimum(sizes, fixes)
+    return cells / maximum(sizes, fixes) if kind == EDR else cells
+
+
+@inlined
+def align(
+    kind: int,
+    path: Floats,
+    block: Block,
+    width: int,
+    sizes: Floats,
+    row: Floats,
+    tolerance: float,
+    limit: float,
+    surface: int,
+    out: Floats,
+) -> None:
+    """Write the eight distances to `out`, or infinities as soon as all are sure to exceed `limit`.
+
+    Every alignment crosses every row, and no later step lowers its cost by more than LCSS's one match a row.
+    Two rows are filled at once, so that the processor need not wait for each cell's left neighbour.
+    """
+    fixes, match, zero = len(path), tolerance * tolerance * ROUNDING, zeros(row)
+    store(row, 0, zero)
+    for j in range(width):
+        store(row, j + 1, load(row, j) + _skip(kind, load(block[3], j)))
+    for i in range(0, fixes, 2):
+        k = min(i + 1, fixes - 1)
+        p, q, p_gap, q_gap = point(path, i), point(path, k), path[i, 3] - zero, path[k, 3] - zero
+        diagonal = load(row, 0)
+        upper = diagonal + _skip(kind, p_gap)
+        lower = upper + _skip(kind, q_gap)
+        store(row, 0, lower)
+        if k == i:
+            for j in range(width):
+                above, gaps = load(row, j + 1), (p_gap, load(block[3], j))
+                squared = squared_chords(p, block, j, surface)
+                upper = _cell(kind, squared, (diagonal, above, upper), gaps, match, surface)
+                diagonal = above
+                store(row, j + 1, upper)
+            break
+        for j in range(width):
+            above, gap, left = load(row, j + 1), load(block[3], j), upper
+            squared = squared_chords(p, block, j, surface)
+            upper = _cell(kind, squared, (diagonal, above, left), (p_gap, gap), match, surface)
+            squared = squared_chords(q, block, j, surface)
+            lower = _cell(kind, squared, (left, upper, lower), (q_gap, gap), match, surface)
+            diagonal = above
+            store(row, j + 1, lower)
+        if limit < np.inf and (k + 1) % ROWS_BETWEEN_CHECKS == 0:
+            for j in range(width):
+                lower = minimum(lower, load(row, j))
+            best = lower - (fixes - 1 - k) if kind == LCSS else lower
+            if not at_most(_distances(kind, best, fixes, load(sizes, 0), surface), limit):
+                store(out, 0, zero + np.inf)
+                return
+    for lane in range(LANES):
+        out[lane] = row[int(sizes[lane]) * LANES + lane]
+    store(out, 0, _distances(kind, load(out, 0), fixes, load(sizes, 0), surface))
+
+
+@inlined
+def lockstep(path: Floats, block: Block, surface: int) -> Lanes:
+    """The mean distance between the points of the same index, for paths of one size."""
+    total = zeros(path)
+    for j in range(len(path)):
+        total = total + arcs(squared_chords(point(path, j), block, j, surface), surface)
+    return total / len(path)

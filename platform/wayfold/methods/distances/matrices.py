@@ -1,0 +1,155 @@
+"""Every distance within one set of trajectories, or between two."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wayfold.arrays import Floats, Ints
+from wayfold.errors import WayfoldError
+from wayfold.kernels import kernel, map_ranges
+from wayfold.methods.distances.alignment import LANES
+from wayfold.methods.distances.blocks import in_blocks, measure
+from wayfold.methods.distances.parameters import DistanceParameters
+from wayfold.methods.distances.paths import Paths, prepared, resolved
+from wayfold.progress import Progress, silent
+from wayfold.tracks import Tracks
+from wayfold.validation import validated
+
+Trajectories: TypeAlias = Tracks | Sequence[ArrayLike]
+
+STAGE = "Measuring distances"
+TASKS = 200
+PAIRS_PER_TASK = 1 << 18
+
+
+def pairwise(
+    trajectories: Trajectories,
+    distance: str | DistanceParameters = "dtw",
+    *,
+    geographic: bool = False,
+    threads: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Floats:
+    """The distance of every pair, condensed as by SciPy's `pdist`.
+
+    `trajectories` is `Tracks`, or one array for each with the columns x, y and perhaps seconds. Those are
+    planar unless `geographic` is set. `settings` are fields of `DistanceParameters`.
+    """
+    tracks, parameters = _checked(trajectories, geographic), _parameters(distance, settings)
+    out = np.empty(len(tracks) * (len(tracks) - 1) // 2)
+    if len(tracks):
+        paths = prepared(tracks, resolved(parameters, tracks))
+        _fill(paths, paths, True, out, threads, lambda share: progress(STAGE, 1 - (1 - share) ** 2))
+    return out
+
+
+def crosswise(
+    trajectories: Trajectories,
+    others: Trajectories,
+    distance: str | DistanceParameters = "dtw",
+    *,
+    geographic: bool = False,
+    threads: int | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Floats:
+    """The distance from each trajectory (a row) to each of the others (a column), as by SciPy's `cdist`.
+
+    Unset settings are chosen from the others alone, so a row does not depend on which rows come with it.
+    """
+    rows, columns = _checked(trajectories, geographic), _checked(others, geographic)
+    parameters, out = _parameters(distance, settings), np.empty((len(rows), len(columns)))
+    if out.size:
+        if rows.geographic != columns.geographic:
+            raise WayfoldError(
+                "One set is in longitude and latitude and the other is planar. Give both alike."
+            )
+        parameters = resolved(parameters, columns)
+        sides = prepared(rows, parameters), prepared(columns, parameters)
+        _fill(*sides, False, out.reshape(-1), threads, lambda share: progress(STAGE, share))
+    return out
+
+
+def _parameters(distance: str | DistanceParameters, settings: dict[str, Any]) -> DistanceParameters:
+    if isinstance(distance, DistanceParameters):
+        settings = distance.model_dump(include=set(DistanceParameters.model_fields)) | settings
+        return validated(DistanceParameters, settings)
+    return validated(DistanceParameters, {"distance": distance} | settings)
+
+
+def _checked(trajectories: Trajectories, geographic: bool) -> Tracks:
+    """The kernels check no index and no value, so everything that they rely on is checked here."""
+    if isinstance(trajectories, Tracks):
+        tracks = trajectories
+    elif not len(trajectories):
+        return Tracks(np.empty(0), np.empty(0), np.zeros(1, np.int64))
+    else:
+        shapes = [np.shape(array) for array in trajectories]
+        for index, shape in enumerate(shapes):
+            if len(shape) != 2 or not shape[0] or shape[1] not in (2, 3) or shape[1] != shapes[0][1]:
+                raise WayfoldError(
+                    f"Trajectory {index} has the shape {shape}. Give each at least one row, "
+                    "and all the same columns: x and y, or x, y and seconds."
+                )
+        tracks = Tracks.from_arrays(trajectories, geographic)
+    if (tracks.sizes < 1).any():
+        raise WayfoldError(f"Trajectory {np.argmin(tracks.sizes)} has no fix. Leave it out.")
+    faults = {"a value that is not finite. Drop that fix": ~np.isfinite(tracks.x + tracks.y)}
+    if tracks.geographic:
+        faults["a latitude beyond 90 degrees. Give the longitude first"] = np.abs(tracks.y) > 90
+    if tracks.t is not None:
+        disorder = ~np.isfinite(tracks.t) | (np.diff(tracks.t, prepend=0) < 0) & (tracks.positions > 0)
+        faults["a time that is missing or earlier than the one before. Sort its fixes by time"] = disorder
+    for fault, fixes in faults.items():
+        if fixes.any():
+            raise WayfoldError(f"Trajectory {tracks.owners[fixes.argmax()]} has {fault}.")
+    return tracks
+
+
+def _fill(
+    paths: Paths,
+    others: Paths,
+    condensed: bool,
+    out: Floats,
+    threads: int | None,
+    done: Callable[[float], None],
+) -> None:
+    """Paths of like size share a block, so that little is padding. The longest go first."""
+    order = np.argsort(others.sizes, kind="stable")
+    blocks = in_blocks(order)
+    rows = order if condensed else np.arange(len(paths))
+    stops = np.minimum(np.arange(1, len(blocks) + 1) * LANES, len(rows)) - 1 if condensed else len(rows)
+    spans = np.zeros((len(blocks), 2), np.int64)
+    spans[:, 1] = stops
+    if not condensed:  # A few columns must not mean a few long tasks.
+        edges = np.linspace(0, len(rows), min(len(rows), TASKS // len(blocks) + 1) + 1).astype(np.int64)
+        spans = np.tile(np.column_stack([edges[:-1], edges[1:]]), (len(blocks), 1))
+        blocks = np.repeat(blocks, len(edges) - 1, axis=0)
+    blocks, spans, limits = blocks[::-1].copy(), spans[::-1].copy(), np.full(len(rows), np.inf)
+
+    def work(start: int, stop: int) -> None:
+        some = blocks[start:stop], spans[start:stop]
+        _scatter(measure(paths, rows, limits, others, *some), rows, *some, len(others), condensed, out)
+
+    size = max(1, min(len(blocks) // TASKS, PAIRS_PER_TASK // (LANES * len(rows))))
+    map_ranges(work, len(blocks), size, threads, lambda count: done(count / len(blocks)))
+
+
+@kernel()
+def _scatter(
+    found: Floats, rows: Ints, blocks: Ints, spans: Ints, columns: int, condensed: bool, out: Floats
+) -> None:
+    done = 0
+    for b in range(len(blocks)):
+        for r in range(spans[b, 0], spans[b, 1]):
+            for lane in range(LANES):
+                i, j = rows[r], blocks[b, lane]
+                if not condensed:
+                    out[i * columns + j] = found[done, lane]
+                elif i != j:
+                    i, j = min(i, j), max(i, j)
+                    out[i * (2 * columns - i - 3) // 2 + j - 1] = found[done, lane]
+            done += 1

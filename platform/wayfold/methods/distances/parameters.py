@@ -1,0 +1,74 @@
+"""Which distance to measure, and its settings. Every method that compares whole trajectories shares these."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from wayfold.methods.parameters import Parameters
+
+Distance: TypeAlias = Literal[
+    "start",
+    "end",
+    "start+end",
+    "checkpoints",
+    "timed-checkpoints",
+    "route",
+    "route+dynamics",
+    "coincidence",
+    "dtw",
+    "frechet",
+    "hausdorff",
+    "hausdorff-fixes",
+    "sspd",
+    "lcss",
+    "edr",
+    "erp",
+]
+
+# The distances that need times, each with the nearest one that does not.
+WITHOUT_TIMES = {"timed-checkpoints": "checkpoints", "route+dynamics": "route", "coincidence": "dtw"}
+SHARES = ("lcss", "edr")  # These run from 0 to 1. All others are lengths.
+FARTHEST = 1e12
+
+
+class DistanceParameters(Parameters):
+    """Lengths are in metres, or in a planar dataset's own unit."""
+
+    distance: Distance = Field("checkpoints", description="How two trajectories are compared")
+    checkpoints: int = Field(
+        10, ge=0, le=1000, description="For check points: how many lie between the start and the end"
+    )
+    spacing: float | None = Field(
+        None,
+        ge=0,
+        description="First resample each trajectory at this spacing, in metres; 0 keeps its fixes. "
+        "If unset, only route resamples, at the usual step",
+    )
+    time_step: float | None = Field(
+        None,
+        gt=0,
+        description="For route+dynamics: the seconds between comparisons. The usual interval if unset",
+    )
+    tolerance: float | None = Field(
+        None,
+        ge=0,
+        description="For lcss and edr: fixes within this many metres match. The usual step if unset",
+    )
+    gap_x: float | None = Field(
+        None,
+        ge=-FARTHEST,
+        le=FARTHEST,
+        description="For erp: the longitude or x of the point that a skipped fix is measured to. "
+        "The data's centre if unset",
+    )
+    gap_y: float | None = Field(
+        None, ge=-FARTHEST, le=FARTHEST, description="For erp: that point's latitude or y"
+    )
+
+    def objection(self, trajectories: int, timed: bool) -> str | None:
+        if self.distance in WITHOUT_TIMES and not timed:
+            return (
+                f"has no times, which the distance {self.distance} needs. "
+                f"Use distance={WITHOUT_TIMES[self.distance]} instead."
+            )
+        return super().objection(trajectories, timed)
