@@ -18,7 +18,7 @@ def _option(metavar: str, purpose: str, *names: str) -> Any:
 
 
 def _size(trajectories: int, points: int) -> str:
-    from wayfold.datasets.units import counted
+    from wayfold.units import counted
 
     return f"{counted(trajectories, 'trajectory', 'trajectories')}, {counted(points, 'point')}"
 
@@ -123,7 +123,7 @@ def prepare(
 ) -> None:
     """Derive a dataset: split into trips, drop spikes and short trajectories, resample or filter."""
     from wayfold.datasets.recipe import Recipe
-    from wayfold.datasets.units import counted, duration_in_words
+    from wayfold.units import counted, duration_in_words
 
     made = connect().prepare(
         dataset, name, **{option: context.params[option] for option in Recipe.model_fields}

@@ -16,10 +16,12 @@ STRETCHED = (
     "The data spans so much of the Earth that the outer cells are stretched. Try one region at a time."
 )
 MethodName = Annotated[
-    str, typer.Argument(metavar="METHOD", help="ib; `wayfold methods` lists its parameters.")
+    str,
+    typer.Argument(metavar="METHOD", help="Such as ib. `wayfold methods` lists them, with their parameters."),
 ]
 DatasetName = Annotated[str, typer.Argument(metavar="DATASET")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A name such as IB-3.")]
+Settings = Annotated[list[str] | None, typer.Option("-p", "--parameter", metavar="NAME=VALUE")]
 Wait = Annotated[
     bool, typer.Option("--wait/--no-wait", help="Wait for the result, or return once it is queued.")
 ]
@@ -29,17 +31,13 @@ Wait = Annotated[
 def run(
     method: MethodName,
     dataset: DatasetName,
-    parameters: Annotated[list[str] | None, typer.Option("-p", "--parameter", metavar="NAME=VALUE")] = None,
+    parameters: Settings = None,
     wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
     """Run one trial on a worker."""
-    if several := next((one for one in parameters or () if "," in one), None):
-        raise WayfoldError(f"-p {several} lists several values. `wayfold sweep` runs a trial for each.")
-    (trial,) = connect().submit(
-        method, dataset, {name: [value] for name, value in _pairs(parameters).items()}, wait
-    )
-    _print_run(trial.checked(), as_json)
+    (trial,) = connect().submit(method, dataset, one_each(parameters), wait)
+    print_run(trial.checked(), as_json)
 
 
 @app.command()
@@ -70,11 +68,13 @@ def cut(
     retain: Annotated[
         float | None, typer.Option(help="Keep this share of the information, such as 0.95.")
     ] = None,
+    parameters: Settings = None,
     wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
-    """Save another cut of a run's merge history. With no option, cut at the widest gap."""
-    _print_run(connect().show(name).cut(clusters, retain, wait=wait), as_json)
+    """Save another cut of a run. With no option, it is chosen from the data. -p is for runs with no merge history."""
+    rule = {"clusters": clusters, "retain": retain} | _pairs(parameters)
+    print_run(connect().submit_cut(name, rule, wait), as_json)
 
 
 @app.command()
@@ -89,13 +89,13 @@ def branch(
     as_json: AsJson = False,
 ) -> None:
     """Force a merge and finish the clustering from there, as a new run."""
-    _print_run(connect().show(name).branch(step, merge, preview=preview, wait=wait), as_json)
+    print_run(connect().show(name).branch(step, merge, preview=preview, wait=wait), as_json)
 
 
 @app.command()
 def keep(name: Annotated[str, typer.Argument(metavar="PREVIEW")], as_json: AsJson = False) -> None:
     """Save a preview as a branch."""
-    _print_run(connect().show(name).keep(), as_json)
+    print_run(connect().show(name).keep(), as_json)
 
 
 @app.command()
@@ -140,7 +140,7 @@ def show(
         bool, typer.Option("--clusters", help="Show each cluster's size and typical member.")
     ] = False,
     family: Annotated[
-        bool, typer.Option("--family", help="Show the run's trial, cuts and branches.")
+        bool, typer.Option("--family", help="Show the run's trial and all that came from it.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -164,13 +164,15 @@ def show(
         member = found.trajectory(trajectory)
         print_json(member) if as_json else print_fields(member.model_dump(exclude={"pieces", "density"}))
     elif clusters:
+        from wayfold.runs.members import Cluster
+
         listed = found.clusters()
         rows = [list(dict(one).values()) for one in listed.clusters]
-        print_json(listed) if as_json else print_table(list(dict(listed.clusters[0])), rows)
+        print_json(listed) if as_json else print_table(list(Cluster.model_fields), rows)
     elif family:
         print_json(found.family()) if as_json else print_runs(found.family())
     else:
-        _print_run(found, as_json)
+        print_run(found, as_json)
 
 
 @app.command()
@@ -201,11 +203,12 @@ def methods(as_json: AsJson = False) -> None:
     from wayfold.runs.methods import METHODS
 
     if as_json:
-        print_json({name: method.parameters.model_json_schema() for name, method in METHODS.items()})
+        print_json({name: method.describe() for name, method in METHODS.items()})
         return
     for name, method in METHODS.items():
         print(f"{name}: {method.parameters.__doc__}\n")
         print_table(["parameter", "default", "values", "meaning"], method.parameters.table())
+        print()
 
 
 def print_runs(listed: Sequence["Run"]) -> None:
@@ -229,7 +232,7 @@ def print_runs(listed: Sequence["Run"]) -> None:
     print_table(["run", "kind", "dataset", "state", *scores, "seconds", "parameters"], rows)
 
 
-def _print_run(one: "Run", as_json: bool) -> None:
+def print_run(one: "Run", as_json: bool) -> None:
     if as_json:
         print_json(one)
         return
@@ -240,15 +243,21 @@ def _print_run(one: "Run", as_json: bool) -> None:
         for name, value in one.metrics.items()
         if name.startswith("seconds_")
     }
+    unlisted = ("clusters", *SCORES, "information", "moved", "scale_error")
+    others = {
+        name: value
+        for name, value in one.metrics.items()
+        if name not in unlisted and not name.startswith("seconds_")
+    }
     print_fields(
         {
-            "run": f"{one.name}, a {_kind(one)}",
+            "run": f"{one.name}, {'an' if one.kind == 'apply' else 'a'} {_kind(one)}",
             "state": f"{one.state}, {one.stage} {one.progress or 0:.0%}" if one.stage else one.state,
             "error": one.error,
             "dataset": f"{one.dataset}, version {one.dataset_version}, {one.trajectories:,} trajectories",
             "parameters": settings(one.parameters),
             **{name: one.metrics.get(name) for name in ("clusters", *SCORES)},
-            "noise": one.metrics.get("noise") or None,
+            **{name.replace("_", " "): value or None for name, value in others.items()},
             "warning": STRETCHED if one.metrics.get("scale_error", 0) > 0.1 else None,
             "best cuts": _best_cuts(one),
             "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
@@ -266,7 +275,15 @@ def _best_cuts(one: "Run") -> str:
 
 
 def _kind(one: "Run") -> str:
+    if one.within and one.kind == "trial":
+        return f"trial within {one.within.path} of {one.parent}"
     return f"{one.kind} of {one.parent}" if one.parent else one.kind
+
+
+def one_each(options: list[str] | None) -> dict[str, list[str]]:
+    if several := next((one for one in options or () if "," in one), None):
+        raise WayfoldError(f"-p {several} lists several values. `wayfold sweep` runs a trial for each.")
+    return {name: [value] for name, value in _pairs(options).items()}
 
 
 def _pairs(options: list[str] | None) -> dict[str, str]:

@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 
 from wayfold.client.session import Session, name_of
 from wayfold.errors import WayfoldError
-from wayfold.runs import history, ranking, submit
+from wayfold.runs import history, methods, naming, ranking, submit
 from wayfold.runs.history import Step
-from wayfold.store import datasets, runs
+from wayfold.store import clusters, datasets, runs
+from wayfold.store.clusters import Profile
 from wayfold.store.runs import RUNS, RunRecord
 
 if TYPE_CHECKING:
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
 
     from wayfold.runs.comparison import Comparison
     from wayfold.runs.members import Cut, Member
+
+
+def as_choices(values: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Each parameter's values as a list, though only one was given."""
+    return {
+        name: list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        for name, value in values.items()
+    }
 
 
 class RunActions(Session):
@@ -29,11 +38,7 @@ class RunActions(Session):
 
     def sweep(self, method: str, dataset: str, /, *, wait: bool = True, **choices: Any) -> list["Run"]:
         """Queue a trial for each combination of the values; give a list for a parameter that varies."""
-        lists = {
-            name: list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-            for name, value in choices.items()
-        }
-        return self.submit(method, dataset, lists, wait)
+        return self.submit(method, dataset, as_choices(choices), wait)
 
     def submit(
         self, method: str, dataset: str, choices: Mapping[str, Sequence[Any]], wait: bool
@@ -41,6 +46,24 @@ class RunActions(Session):
         return self._queue(
             lambda connection: submit.sweep(connection, self.actor, method, name_of(dataset), choices), wait
         )
+
+    def submit_within(
+        self, run: str, chosen: Sequence[int], method: str, choices: Mapping[str, Sequence[Any]], wait: bool
+    ) -> list["Run"]:
+        return self._queue(
+            lambda connection: submit.within(connection, self.actor, name_of(run), chosen, method, choices),
+            wait,
+        )
+
+    def submit_cut(self, run: str, rule: Mapping[str, Any], wait: bool) -> "Run":
+        return self._queue(lambda connection: submit.cut(connection, self.actor, run, rule), wait)[
+            0
+        ].checked()
+
+    def apply(self, run: "str | Run", dataset: str, *, wait: bool = True) -> "Run":
+        """Assign or classify another dataset's trajectories with a finished run, as a new run."""
+        names = name_of(run), name_of(dataset)
+        return self._queue(lambda connection: submit.apply(connection, self.actor, *names), wait)[0].checked()
 
     def show(self, name: str) -> "Run":
         with self.engine.connect() as connection:
@@ -60,7 +83,7 @@ class RunActions(Session):
         from wayfold.runs.comparison import compare
 
         with self.engine.connect() as connection:
-            a, b = (history.finished(connection, name_of(run)) for run in (first, second))
+            a, b = (runs.finished(connection, name_of(run)) for run in (first, second))
             return compare(connection, a, b)
 
     def wait(self, queued: Sequence[RunRecord]) -> list["Run"]:
@@ -113,12 +136,11 @@ class Run(RunRecord):
             raise WayfoldError(f"{self.name} has already ended, as {now.state}. `wayfold delete` removes it.")
         return now
 
-    def cut(self, clusters: int | None = None, retain: float | None = None, *, wait: bool = True) -> "Run":
-        """Save another cut of the same merge history, as a new run. With neither rule, cut by the gap."""
-        rule = {"clusters": clusters, "retain": retain}
-        return self._derive(
-            lambda connection: submit.cut(connection, self._client.actor, self.name, rule), wait
-        )
+    def cut(
+        self, clusters: int | None = None, retain: float | None = None, *, wait: bool = True, **rule: Any
+    ) -> "Run":
+        """Save another cut of the same result, as a new run. With no rule, it is chosen from the data."""
+        return self._client.submit_cut(self.name, rule | {"clusters": clusters, "retain": retain}, wait)
 
     def branch(self, step: int, merge: tuple[int, int], *, preview: bool = False, wait: bool = True) -> "Run":
         """Force two nodes to merge at a step and finish the clustering from there, as a new run."""
@@ -127,34 +149,65 @@ class Run(RunRecord):
             lambda connection: submit.branch(connection, actor, self.name, step, merge, preview), wait
         )
 
+    def apply(self, dataset: str, *, wait: bool = True) -> "Run":
+        """Assign or classify another dataset's trajectories with this run, as a new run."""
+        return self._client.apply(self, dataset, wait=wait)
+
+    def recluster(
+        self,
+        chosen: int | Iterable[int],
+        /,
+        method: str | None = None,
+        *,
+        wait: bool = True,
+        **parameters: Any,
+    ) -> "Run":
+        """Run a method, by default the same, on the members of some clusters. -1 is the noise."""
+        numbers = [int(one) for one in chosen] if isinstance(chosen, Iterable) else [int(chosen)]
+        choices = {name: [value] for name, value in parameters.items()}
+        return self._client.submit_within(self.name, numbers, method or self.method, choices, wait)[
+            0
+        ].checked()
+
+    def profiles(self) -> list[Profile]:
+        """Each cluster's centre line, width, counts, typical speed and hours, and opposite twin."""
+        methods.require(self.method, "clusters", "puts no trajectories in clusters")
+        with self._client.engine.connect() as connection:
+            return clusters.profiles(connection, runs.finished(connection, self.name).name)
+
+    def name_cluster(self, cluster: int, name: str) -> None:
+        """Name a cluster, here and wherever this run is applied. An empty name removes it."""
+        with self._client.engine.begin() as connection:
+            naming.name_cluster(connection, self._client.actor, self.name, cluster, name)
+
     def keep(self) -> "Run":
         """Save this preview as a branch."""
         with self._client.engine.begin() as connection:
             return self._client._bound(submit.keep(connection, self._client.actor, self.name))
 
     def family(self) -> list["Run"]:
-        """The trial that this run descends from, and all of its cuts and branches."""
+        """The trial that this run descends from, and all the runs that came from it."""
         with self._client.engine.connect() as connection:
             return [self._client._bound(run) for run in runs.family(connection, self)]
 
     def step(self, number: int) -> Step:
         """The merge at a step, and the pairs of least loss that it was chosen from."""
         with self._client.engine.connect() as connection:
-            return history.step(connection, history.finished(connection, self.name), number)
+            return history.step(connection, runs.finished(connection, self.name), number)
 
     def clusters(self, count: int | None = None) -> "Cut":
         """Each cluster's size and most typical member: in this run's cut, or in one that is not saved."""
         from wayfold.runs import members
 
         with self._client.engine.connect() as connection:
-            return members.cut(connection, history.finished(connection, self.name), count)
+            return members.cut(connection, runs.finished(connection, self.name), count)
 
     def trajectory(self, name: str) -> "Member":
         """One trajectory's path, density, cluster and the steps that it took part in."""
         from wayfold.runs import members
 
         with self._client.engine.connect() as connection:
-            return members.member(connection, history.finished(connection, self.name), str(name))
+            return members.member(connection, runs.finished(connection, self.name), str(name))
 
     def assignments(self) -> "pl.DataFrame":
         return self._view(
@@ -168,7 +221,7 @@ class Run(RunRecord):
         from wayfold.store import console
 
         with self._client.engine.connect() as connection:
-            history.finished(connection, self.name)
+            runs.finished(connection, self.name)
         return console.rows_of_run(self._client.servers.reader_url, view, columns, self.name, order)
 
     def _derive(self, add: Callable[[Connection], Sequence[RunRecord]], wait: bool) -> "Run":

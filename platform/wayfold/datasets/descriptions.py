@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from wayfold.arrays import Bools, Ints
 from wayfold.datasets import attributes
 from wayfold.datasets.numbering import Keys
-from wayfold.datasets.units import counted
 from wayfold.errors import WayfoldError
 from wayfold.files.cells import as_text
+from wayfold.units import counted
 
 OBJECT, LABEL = " object", " label"
 # A ship's reported name or draught changes now and then, and is still an attribute of most ships.

@@ -20,7 +20,7 @@ from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.files import writers
 from wayfold.files.features import Features
 from wayfold.progress import Progress, silent
-from wayfold.store import datasets, runs, trajectories
+from wayfold.store import clusters, datasets, runs
 from wayfold.store.datasets import Dataset
 
 SUFFIXES = {
@@ -45,11 +45,11 @@ def export(
     """Write to a path, whole or not at all, or to a stream; with neither, to standard output."""
     path = target if isinstance(target, Path) else None
     format = _format(format, path)
-    dataset, clusters = _subject(connection, name)
+    dataset, assigned = _subject(connection, name)
     table = stored.catalogue(connection, dataset)
     own = {"trajectory": table["name"]}
-    if clusters is not None:
-        table = table.join(clusters, on="id", maintain_order="left")
+    if assigned is not None:
+        table = table.join(assigned, on="id", maintain_order="left")
         own = {"trajectory": table["name"], "cluster": table["cluster"]}
     others = [
         attributes.typed(c) if format != "csv" else c
@@ -67,7 +67,7 @@ def export(
             progress("Writing", rows.stop / len(table))
 
     streamed: dict[str, Callable[[writers.Batches, BinaryIO], None]] = {
-        "csv": writers.write_points if clusters is None else writers.write_lines,
+        "csv": writers.write_points if assigned is None else writers.write_lines,
         "geojson": writers.write_geojson,
         "mfjson": writers.write_mfjson,
         "parquet": writers.write_geoparquet,
@@ -112,13 +112,11 @@ def _subject(connection: Connection, name: str) -> tuple[Dataset, pl.DataFrame |
     except NotFoundError:
         if not re.fullmatch(r"[A-Za-z]+-\d+", name):
             raise
-    run = runs.find(connection, name)
-    if run.state != "done":
-        raise WayfoldError(
-            f"{run.name} is {run.state}, so it has no clusters to export. See `wayfold show {run.name}`."
-        )
-    clusters = pl.DataFrame(trajectories.clusters(connection, run.id), {"id": pl.Int64, "cluster": pl.Int32})
-    return datasets.find(connection, run.dataset, run.dataset_version), clusters
+    run = runs.finished(connection, name)
+    found = pl.DataFrame(
+        clusters.memberships(connection, run.id), schema_overrides={"id": pl.Int64, "cluster": pl.Int32}
+    )
+    return runs.dataset_of(connection, run), found
 
 
 @contextmanager

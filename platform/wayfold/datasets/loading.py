@@ -19,13 +19,13 @@ from wayfold.datasets.ledger import Ledger, Sink
 from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.overlap import ahead
 from wayfold.datasets.spill import Fixes, Spill, ranges
-from wayfold.datasets.units import counted
 from wayfold.errors import WayfoldError
 from wayfold.files import limits
 from wayfold.files.rows import FILE, Rows
 from wayfold.progress import Progress
 from wayfold.store.trajectories import Encoded
 from wayfold.store.versions import Draft
+from wayfold.units import counted
 
 CLASHES_WITHOUT_ID = 0.2
 

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
-from wayfold.datasets.units import Duration
 from wayfold.errors import WayfoldError
+from wayfold.units import Duration
 
 NAME_CHARACTERS = 100
 NO_COLUMN = "none"

@@ -14,7 +14,6 @@ from wayfold.datasets.recipe import Recipe
 from wayfold.datasets.reports import Dropped, Preparation
 from wayfold.datasets.steps import Pieces
 from wayfold.datasets.stop_places import StopPlaces
-from wayfold.datasets.units import counted
 from wayfold.datasets.where import matching
 from wayfold.errors import WayfoldError
 from wayfold.files.times import read_times
@@ -23,6 +22,7 @@ from wayfold.store import audit, datasets, trajectories, versions
 from wayfold.store.datasets import Dataset
 from wayfold.store.trajectories import Encoded
 from wayfold.tracks import Tracks, thresholds
+from wayfold.units import counted
 
 SAMPLE_FIXES = 500_000
 NOT_MATCHING = "does not match --where"

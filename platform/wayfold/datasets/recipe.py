@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from wayfold.datasets.options import Options, comma_separated
-from wayfold.datasets.units import Duration, Length, Speed
+from wayfold.units import Duration, Length, Speed
 
 Box = Annotated[list[float], BeforeValidator(comma_separated)]
 Moment = Annotated[str, BeforeValidator(str)]

@@ -1,6 +1,7 @@
 """What the parameters of all methods share."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.config import JsonDict
@@ -13,6 +14,16 @@ class Parameters(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> Self:
+        """This model's part of a run's parameters. Those that an older run lacks take their defaults."""
+        return cls(**{name: values[name] for name in cls.model_fields if name in values})
+
+    @property
+    def uses_times(self) -> bool:
+        """Whether the result depends on the data's times, if it has any."""
+        return False
+
     def objection(self, trajectories: int, timed: bool) -> str | None:
         """Why a dataset cannot be run with these values, and what to do; it follows "The dataset ..."."""
         return None
@@ -24,8 +35,12 @@ class Parameters(BaseModel):
         for name, field in cls.model_json_schema()["properties"].items():
             limits = field.get("anyOf", [field])[0]
             low = limits.get("minimum", limits.get("exclusiveMinimum"))
-            span = f"{low:g} to {limits['maximum']:g}" if "maximum" in limits else f"{low} or more"
-            span = "true, false" if limits.get("type") == "boolean" else span
+            if "maximum" in limits:
+                span = f"{low:g} to {limits['maximum']:g}"
+            elif low is not None:
+                span = f"{low:g} or more" if "minimum" in limits else f"over {low:g}"
+            else:
+                span = {"boolean": "true, false", "string": "text"}.get(limits.get("type"), "")
             default = "" if field["default"] is None else str(field["default"]).lower()
             rows.append(
                 (name, default, ", ".join(limits["enum"]) if "enum" in limits else span, field["description"])

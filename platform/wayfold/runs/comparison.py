@@ -13,6 +13,7 @@ from wayfold.methods.matching import partners
 from wayfold.methods.scores import against_labels
 from wayfold.records import Record
 from wayfold.runs import drawing, history
+from wayfold.store import runs
 from wayfold.store.runs import RunRecord
 
 
@@ -46,6 +47,10 @@ class Comparison(Record):
 
 def compare(connection: Connection, a: RunRecord, b: RunRecord) -> Comparison:
     names, rows_a, rows_b = shared_leaves(connection, a, b)
+    if not len(names):
+        raise WayfoldError(
+            f"{a.name} and {b.name} have no trajectory in common, so there is nothing to compare."
+        )
     first, second = (
         history.assignments(connection, a).clusters[rows_a],
         history.assignments(connection, b).clusters[rows_b],
@@ -86,12 +91,16 @@ def shared_leaves(connection: Connection, a: RunRecord, b: RunRecord) -> tuple[N
         raise WayfoldError(
             f"{a.name} ran on {a.dataset!r} and {b.name} on {b.dataset!r}. Choose runs on one dataset."
         )
-    names = (drawing.select(connection, history.dataset_of(connection, run)).roster.names for run in (a, b))
+    names = (drawing.select(connection, runs.dataset_of(connection, run)).roster.names for run in (a, b))
     return np.intersect1d(next(names), next(names), assume_unique=True, return_indices=True)
 
 
 def _settings(run: RunRecord) -> dict[str, Any]:
-    return run.parameters | {"dataset_version": run.dataset_version}
+    return run.parameters | {
+        "method": run.method,
+        "dataset_version": run.dataset_version,
+        "within": run.within and run.within.path,
+    }
 
 
 def _paired(first: dict[str, Any], second: dict[str, Any]) -> dict[str, tuple[Any, Any]]:

@@ -11,8 +11,8 @@ from wayfold.arrays import Bools
 from wayfold.errors import WayfoldError
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.records import Record
-from wayfold.store import datasets, histories, results, runs
-from wayfold.store.datasets import Dataset
+from wayfold.runs import methods
+from wayfold.store import histories, results
 from wayfold.store.results import Assignments
 from wayfold.store.runs import RunRecord
 
@@ -41,19 +41,8 @@ class Step(Record):
     )
 
 
-def finished(connection: Connection, name: str) -> RunRecord:
-    run = runs.find(connection, name)
-    if run.state != "done":
-        advice = "Wait until it is done." if run.finished_at is None else (run.error or "Run it again.")
-        raise WayfoldError(f"{run.name} has no result: its state is {run.state}. {advice}")
-    return run
-
-
-def dataset_of(connection: Connection, run: RunRecord) -> Dataset:
-    return datasets.find(connection, run.dataset, run.dataset_version)
-
-
 def read(connection: Connection, run: RunRecord) -> History:
+    methods.require(run.method, "history", "has no merge history")
     return _read(connection.engine, run.id)
 
 
@@ -65,6 +54,7 @@ def _read(engine: Engine, key: int) -> History:
 
 
 def assignments(connection: Connection, run: RunRecord) -> Assignments:
+    methods.require(run.method, "clusters", "puts no trajectories in clusters")
     return _assignments(connection.engine, run.id)
 
 

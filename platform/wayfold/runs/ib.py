@@ -15,9 +15,10 @@ from wayfold.methods.ib.finishing import finish
 from wayfold.methods.ib.parameters import IBParameters
 from wayfold.progress import meanwhile
 from wayfold.queueing.attempt import Attempt
-from wayfold.runs import history, modelling, scoring
+from wayfold.runs import clustering, history, modelling
 from wayfold.runs.history import History
-from wayfold.store import histories, results, runs, trajectories
+from wayfold.runs.subject import Subject
+from wayfold.store import histories, results, runs
 from wayfold.store.runs import RunRecord, SuggestedCut
 from wayfold.tracks.scenes import lone_outlier
 
@@ -25,16 +26,14 @@ LIVE_POINTS = 500
 
 
 def perform(attempt: Attempt, run: RunRecord) -> None:
-    parameters = IBParameters(**{name: run.parameters[name] for name in IBParameters.model_fields})
+    parameters = IBParameters.among(run.parameters)
     step: int | None = run.parameters.get("step")
-    attempt.progress("loading")
+    subject = Subject.load(attempt, run)
+    parent = None if run.kind == "trial" else subject.parent
     with attempt.engine.connect() as connection:
-        dataset = history.dataset_of(connection, run)
-        roster = trajectories.roster(connection, dataset)
-        parent = runs.find(connection, run.parent, even_deleted=True) if run.parent else None
         inherited = history.read(connection, parent) if parent else None
         overruled = history.overruled_steps(connection, parent, run) if parent else []
-    model = modelling.model(attempt, run, dataset, roster)
+    model = modelling.model(attempt, run, subject.dataset, subject.roster)
     is_cut = run.kind == "cut"
     hierarchy = inherited if inherited and is_cut else _merge(attempt, run, model.matrix, inherited)
     # Refining and listing candidates each keep about one core busy, so they go side by side.
@@ -43,27 +42,19 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
         pairs = None if is_cut else _candidates(attempt, model.matrix, hierarchy, step or 1)
         outcome = finished()
 
-    attempt.progress("scoring")
-    with attempt.engine.connect() as connection:
-        metrics = scoring.score(connection, dataset, roster, outcome.clusters, run.seed)
-    metrics |= {
+    metrics = {
         "information": hierarchy.information,
         "retained": hierarchy.retained_at(outcome.count),
         "moved": float(np.sum(outcome.clusters != outcome.tree_clusters)),
         "scale_error": model.grid.scale_error,
     }
-
-    attempt.progress("storing")
-    with attempt.finishing() as connection:
+    assigned = results.Assignments(outcome.clusters, outcome.tree_clusters, outcome.outlier_scores)
+    with clustering.finishing(subject, assigned, metrics) as connection:
         if parent:
             histories.share(connection, run.id, parent.id, before_step=step or run.trajectories)
         if pairs:
             histories.write(connection, run.id, hierarchy.linkage, hierarchy.retained, pairs, step)
-        assigned = results.Assignments(outcome.clusters, outcome.tree_clusters, outcome.outlier_scores)
-        results.write_assignments(connection, run.id, roster.keys, assigned)
         runs.suggest(connection, run, list(map(SuggestedCut.model_validate, outcome.suggestions.cuts)))
-        metrics |= {f"seconds_{stage.replace(' ', '_')}": spent for stage, spent in attempt.seconds().items()}
-        results.write_metrics(connection, run.id, metrics)
 
 
 def warm_up() -> None:

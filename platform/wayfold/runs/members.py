@@ -1,6 +1,7 @@
 """What is in a run: the clusters of any cut, and one trajectory's part in the history."""
 
 from bisect import bisect_left
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -10,12 +11,13 @@ from sqlalchemy import Connection, Engine
 
 from wayfold.arrays import Ints
 from wayfold.errors import NotFoundError, WayfoldError
+from wayfold.methods.corridors import central_members
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.typical import typical_members
 from wayfold.methods.matching import partners
 from wayfold.records import Record
-from wayfold.runs import comparison, drawing, history
-from wayfold.store import densities
+from wayfold.runs import comparison, drawing, history, methods
+from wayfold.store import clusters, densities, runs
 from wayfold.store.runs import RunRecord
 from wayfold.tracks import antimeridian
 
@@ -24,16 +26,17 @@ MOST_LISTED = 1000
 
 class Cluster(Record):
     cluster: int
-    node: int = Field(description="Its node in the merge history")
+    name: str | None
+    node: int | None = Field(description="Its node in the merge history, if the run has one")
     size: int
     typical: str | None = Field(
-        description="Of the members that maps show, the nearest to their mean density"
+        description="Of the members that maps show, the nearest to their mean density, or else to their mean path"
     )
 
 
 class Cut(Record):
     count: int
-    retained: float
+    retained: float | None
     noise: int = Field(description="The trajectories that are in no cluster")
     clusters: list[Cluster] = Field(description=f"The largest first; at most {MOST_LISTED}")
 
@@ -62,41 +65,57 @@ class Member(Record):
     outlier_score: float | None
     steps: list[int] = Field(description="The steps that it took part in")
     pieces: list[list[tuple[float, float]]] = Field(description="Its path, split at the antimeridian")
-    density: Density
+    density: Density | None
 
 
 def cut(connection: Connection, run: RunRecord, count: int | None) -> Cut:
     """The run's own clusters or, for a given count, those of the tree."""
-    tree, shown = (
-        history.read(connection, run),
-        drawing.select(connection, history.dataset_of(connection, run)),
-    )
     labels, in_tree = _labels(connection, run, count)
-    count = int(in_tree.max()) + 1
-    nodes = tree.nodes_at(count)[np.unique(in_tree, return_index=True)[1]]
+    found = listed(connection, run, labels, clusters.names(connection, run.id) if count is None else {})
+    if not _has_tree(run):
+        return found
+    tree, count = history.read(connection, run), int(in_tree.max()) + 1
+    nodes = tree.nodes_at(count)[np.unique(in_tree, return_index=True)[1]].tolist()
+    placed = [one.model_copy(update={"node": nodes[one.cluster]}) for one in found.clusters]
+    return Cut(count=count, retained=tree.retained_at(count), noise=found.noise, clusters=placed)
+
+
+def listed(connection: Connection, run: RunRecord, labels: Ints, names: Mapping[int, str]) -> Cut:
+    """Any clustering of a run's trajectories, saved or not."""
+    dataset, count = runs.dataset_of(connection, run), int(labels.max()) + 1
+    shown = drawing.select(connection, dataset)
     noise, *sizes = np.bincount(labels + 1, minlength=count + 1)[: MOST_LISTED + 1].tolist()
-    matrix = _densities(connection.engine, run.density_set_id, shown.leaves.tobytes())
-    typical = [
-        None if row < 0 else shown.roster.names[shown.leaves[row]]
-        for row in typical_members(matrix, labels[shown.leaves] + 1, len(sizes) + 1)[1:]
+    groups = labels[shown.leaves] + 1
+    if _has_densities(run):
+        matrix = _densities(connection.engine, run.density_set_id, shown.leaves.tobytes())
+        rows = typical_members(matrix, groups, len(sizes) + 1)
+    else:
+        rows = central_members(drawing.outlines(connection, dataset), groups, len(sizes) + 1)
+    typical = [None if row < 0 else shown.roster.names[shown.leaves[row]] for row in rows[1:]]
+    found = [
+        Cluster(cluster=i, name=names.get(i), node=None, size=size, typical=typical[i])
+        for i, size in enumerate(sizes)
     ]
-    clusters = [
-        Cluster(cluster=i, node=int(nodes[i]), size=size, typical=typical[i]) for i, size in enumerate(sizes)
-    ]
-    return Cut(count=count, retained=tree.retained_at(count), noise=noise, clusters=clusters)
+    return Cut(count=count, retained=None, noise=noise, clusters=found)
 
 
 def colouring(connection: Connection, run: RunRecord, count: int | None, like: RunRecord | None) -> Colouring:
-    """Colour a cut so that its clusters look like those that they match in `like`, or in the run itself."""
     labels, in_tree = _labels(connection, run, count)
-    like = like if like and like.dataset == run.dataset else run
+    return coloured(connection, run, labels, int(in_tree.max()) + 1, like)
+
+
+def coloured(
+    connection: Connection, run: RunRecord, labels: Ints, count: int, like: RunRecord | None = None
+) -> Colouring:
+    """Colour any clustering so that its clusters look like those that they match in `like`, or in the run."""
+    like = like if like and like.dataset == run.dataset and methods.find(like.method).clusters else run
     ours, theirs = labels, history.assignments(connection, like).clusters
-    if like.dataset_version != run.dataset_version:
+    if (like.dataset_version, like.within) != (run.dataset_version, run.within):
         _, our_leaves, their_leaves = comparison.shared_leaves(connection, run, like)
         ours, theirs = ours[our_leaves], theirs[their_leaves]
-    colours = partners(ours, theirs, int(in_tree.max()) + 1)
+    colours = partners(ours, theirs, count) if len(ours) else np.full(count, -1)
     colours[colours < 0] = like.metrics["clusters"] + np.arange(np.count_nonzero(colours < 0))
-    leaves = drawing.select(connection, history.dataset_of(connection, run)).leaves
+    leaves = drawing.select(connection, runs.dataset_of(connection, run)).leaves
     scores = np.nan_to_num(history.assignments(connection, run).outlier_scores[leaves]).round(1)
     return Colouring(
         clusters=labels[leaves].tolist(), colours=colours.tolist(), outlier_scores=scores.tolist()
@@ -104,16 +123,12 @@ def colouring(connection: Connection, run: RunRecord, count: int | None, like: R
 
 
 def member(connection: Connection, run: RunRecord, name: str) -> Member:
-    dataset, tree = history.dataset_of(connection, run), history.read(connection, run)
+    dataset, stored = runs.dataset_of(connection, run), history.assignments(connection, run)
     roster = drawing.select(connection, dataset).roster
     leaf = bisect_left(roster.names, name)
     if leaf == len(roster.names) or roster.names[leaf] != name:
         raise NotFoundError(f"{run.name} has no trajectory {name!r}. Its ids look like {roster.names[0]!r}.")
     pieces, _ = antimeridian.split(drawing.tracks(connection, dataset, np.array([leaf]))[0])
-    stored = history.assignments(connection, run)
-    assert run.density_set_id is not None
-    grid = Grid.from_json(densities.read_grid(connection, run.density_set_id))
-    row = densities.read(connection, run.density_set_id, grid.size, np.array([leaf]))
     return Member(
         trajectory=name,
         leaf=leaf,
@@ -122,12 +137,28 @@ def member(connection: Connection, run: RunRecord, name: str) -> Member:
         cluster=int(stored.clusters[leaf]),
         tree_cluster=int(stored.tree_clusters[leaf]),
         outlier_score=None if np.isnan(score := stored.outlier_scores[leaf]) else score,
-        steps=tree.steps_of(leaf),
+        steps=history.read(connection, run).steps_of(leaf) if _has_tree(run) else [],
         pieces=[
             piece.tolist() for piece in np.split(np.column_stack([pieces.x, pieces.y]), pieces.offsets[1:-1])
         ],
-        density=Density(grid=grid, bins=row.indices.tolist(), probabilities=row.data.tolist()),
+        density=_density(connection, run, leaf) if _has_densities(run) else None,
     )
+
+
+def _has_tree(run: RunRecord) -> bool:
+    return methods.find(run.method).history and run.kind != "apply"
+
+
+def _has_densities(run: RunRecord) -> bool:
+    """An apply only borrows the grid of its parent's."""
+    return run.density_set_id is not None and run.kind != "apply"
+
+
+def _density(connection: Connection, run: RunRecord, leaf: int) -> Density:
+    assert run.density_set_id is not None
+    grid = Grid.from_json(densities.read_grid(connection, run.density_set_id))
+    row = densities.read(connection, run.density_set_id, grid.size, np.array([leaf]))
+    return Density(grid=grid, bins=row.indices.tolist(), probabilities=row.data.tolist())
 
 
 def warm_up() -> None:

@@ -28,9 +28,11 @@ def model(attempt: Attempt, run: RunRecord, dataset: Dataset, roster: Roster) ->
             return _read(connection, run.density_set_id)
         tracks = trajectories.read_tracks(connection, dataset, roster.keys)
     attempt.progress("tuning")
-    asked = DensityParameters(**{name: run.parameters[name] for name in DensityParameters.model_fields})
+    asked = DensityParameters.among(run.parameters)
     parameters = settled(tracks, asked)
     identity = parameters.model_dump() | {"revision": REVISION}
+    if dataset.within:
+        identity["within"] = dataset.within.model_dump(mode="json", include={"run_id", "clusters"})
     attempt.progress("modelling", 0)
     with attempt.engine.begin() as connection:
         while not densities.try_reserve(connection, dataset, identity):

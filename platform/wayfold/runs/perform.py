@@ -1,19 +1,31 @@
 """Handing a claimed run to its method."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 
 from wayfold.queueing.attempt import Attempt
 from wayfold.runs import methods
 from wayfold.store import runs
 
+_warm: set[str] = set()
+
 
 def perform(attempt: Attempt) -> None:
     with attempt.engine.connect() as connection:
         (run,) = runs.by_keys(connection, [attempt.key])
+    if run.method not in _warm:
+        attempt.progress("compiling")
+        _warm_up(run.method)
     import_module(methods.find(run.method).module).perform(attempt, run)
 
 
 def warm_ups() -> list[Callable[[], None]]:
-    """Import every method, and return the calls that compile their kernels."""
-    return [import_module(method.module).warm_up for method in methods.METHODS.values()]
+    """The calls that get a new worker ready. The other methods compile when they are first used."""
+    import_module(methods.find(methods.DEFAULT).module)
+    return [partial(_warm_up, methods.DEFAULT), import_module("wayfold.runs.clustering").warm_up]
+
+
+def _warm_up(method: str) -> None:
+    import_module(methods.find(method).module).warm_up()
+    _warm.add(method)

@@ -12,6 +12,18 @@ from wayfold.records import Record
 from wayfold.store.tables.datasets import dataset_versions, datasets
 
 
+class Within(Record):
+    """Some clusters of a run, as the input of another."""
+
+    run: str
+    run_id: int
+    clusters: tuple[int, ...] = Field(description="-1 is the noise")
+    path: str = Field(description="The clusters chosen at each step that led here, such as 2.1")
+    trajectories: int
+    points: int
+    labelled: int
+
+
 class Dataset(Record):
     """One version of a dataset."""
 
@@ -28,6 +40,14 @@ class Dataset(Record):
     content_hash: str
     created_at: datetime
     deleted: bool
+    within: Within | None = Field(None, exclude=True)
+
+    def only(self, within: Within | None) -> "Dataset":
+        """The members of some clusters, standing for the dataset wherever trajectories are listed."""
+        if within is None:
+            return self
+        counts = within.model_dump(include={"trajectories", "points", "labelled"})
+        return self.model_copy(update=counts | {"within": within})
 
 
 def _versions(version: int | None) -> Select[Any]:

@@ -50,3 +50,11 @@ def decode(geometries: Sequence[bytes], geographic: bool, timed: bool) -> Tracks
     fixes = b"".join([memoryview(one)[len(one) % FIX_BYTES :] for one in geometries])
     x, y, m = np.frombuffer(fixes, "<f8").reshape(-1, 3).T.copy()
     return Tracks(x, y, offsets_of(sizes), m if timed else None, geographic)
+
+
+def columns(tracks: Tracks) -> dict[str, list[bytes]]:
+    """Lines as a view shows them: `geom`, split at the antimeridian, or else `geom_planar`."""
+    whole, split = encode(tracks, with_srid=tracks.geographic), encode_split(tracks)
+    return {
+        "geom" if tracks.geographic else "geom_planar": [split.get(i, one) for i, one in enumerate(whole)]
+    }

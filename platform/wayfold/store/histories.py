@@ -28,7 +28,12 @@ def share(connection: Connection, run: int, parent: int, before_step: int) -> No
 
 
 def write(
-    connection: Connection, run: int, linkage: Floats, retained: Floats, pairs: Pairs, forced_step: int | None
+    connection: Connection,
+    run: int,
+    linkage: Floats,
+    retained: Floats,
+    pairs: Pairs | None = None,
+    forced_step: int | None = None,
 ) -> None:
     """Store a history from its forced step on, or all of it. `pairs` covers the steps that are stored."""
     steps = np.arange(forced_step or 1, len(linkage) + 1)
@@ -53,6 +58,8 @@ def write(
         columns | {"loss": linkage[steps - 1, 2], "retained": retained[steps - 1]},
         run_id=run,
     )
+    if pairs is None:
+        return
     counts = np.count_nonzero(pairs.left >= 0, axis=1).tolist()
     arrays = {
         "left_nodes": pairs.left.astype("<i4"),
@@ -81,5 +88,5 @@ def read_candidates(connection: Connection, run: int, step: int) -> Pairs:
     s, c = history_spans.c, merge_candidates.c
     query = select(c.left_nodes, c.right_nodes, c.losses).join(history_spans, s.source_id == c.run_id)
     query = query.where(s.run_id == run, c.step == step, c.step.between(s.first_step, s.last_step))
-    left, right, losses = connection.execute(query).one()
+    left, right, losses = connection.execute(query).first() or (b"",) * 3
     return Pairs(np.frombuffer(left, "<i4"), np.frombuffer(right, "<i4"), np.frombuffer(losses, "<f8"))

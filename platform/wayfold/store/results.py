@@ -10,6 +10,7 @@ from sqlalchemy import Connection, literal, select
 
 from wayfold.arrays import Floats, Ints
 from wayfold.store.bulk import copy_in, copy_out
+from wayfold.store.tables.clusters import cluster_shapes
 from wayfold.store.tables.runs import assignments, history_spans, metrics
 
 
@@ -20,6 +21,11 @@ class Assignments:
     clusters: Ints
     tree_clusters: Ints
     outlier_scores: Floats
+
+    @classmethod
+    def of(cls, clusters: Ints) -> "Assignments":
+        """For a method that neither refines nor scores outliers."""
+        return cls(clusters, clusters, np.full(len(clusters), np.nan))
 
 
 def write_assignments(connection: Connection, run: int, trajectory_keys: Ints, assigned: Assignments) -> None:
@@ -49,7 +55,7 @@ def write_metrics(connection: Connection, run: int, values: Mapping[str, float])
 
 def adopt(connection: Connection, run: int, source: int) -> None:
     """Give a run the results of another. The merges and densities themselves are shared, not copied."""
-    for table in (history_spans, assignments, metrics):
+    for table in (history_spans, assignments, cluster_shapes, metrics):
         others = [column for column in table.c if column.name != "run_id"]
         rows = select(literal(run), *others).where(table.c.run_id == source)
         connection.execute(table.insert().from_select([table.c.run_id, *others], rows))

@@ -1,15 +1,16 @@
 """Creating and finding runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 from pydantic import Field
 from sqlalchemy import Connection, Double, Select, cast, func, select, text
 from sqlalchemy.dialects.postgresql import insert
 
-from wayfold.errors import NotFoundError
+from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.records import Record
-from wayfold.store.datasets import Dataset
+from wayfold.store.datasets import Dataset, Within
+from wayfold.store.datasets import find as find_dataset
 from wayfold.store.locks import Lock
 from wayfold.store.queue import Queue, Work
 from wayfold.store.tables.datasets import dataset_versions, datasets
@@ -33,6 +34,7 @@ class RunRecord(Work):
     content_hash: str
     trajectories: int
     parent: str | None
+    within: Within | None = Field(description="The clusters of another run that it ran on, if not on all")
     parameters: dict[str, Any]
     seed: int
     metrics: dict[str, float]
@@ -51,7 +53,10 @@ def _select() -> Select[Any]:
         select(
             *(column for column in runs.c if column.name in RunRecord.model_fields),
             datasets.c.name.label("dataset"),
-            *dataset_versions.c["content_hash", "trajectories"],
+            dataset_versions.c.content_hash,
+            func.coalesce(runs.c.within["trajectories"].as_integer(), dataset_versions.c.trajectories).label(
+                "trajectories"
+            ),
             parent.c.name.label("parent"),
             func.coalesce(scores.scalar_subquery(), text("'{}'")).label("metrics"),
             cast(func.extract("epoch", runs.c.finished_at - runs.c.started_at), Double).label("seconds"),
@@ -91,6 +96,19 @@ def find(connection: Connection, name: str, even_deleted: bool = False) -> RunRe
     return RunRecord.model_validate(row)
 
 
+def finished(connection: Connection, name: str) -> RunRecord:
+    run = find(connection, name)
+    if run.state != "done":
+        advice = "Wait until it is done." if run.finished_at is None else (run.error or "Run it again.")
+        raise WayfoldError(f"{run.name} has no result: its state is {run.state}. {advice}")
+    return run
+
+
+def dataset_of(connection: Connection, run: RunRecord) -> Dataset:
+    """The trajectories that a run saw."""
+    return find_dataset(connection, run.dataset, run.dataset_version).only(run.within)
+
+
 def listing(connection: Connection, dataset: Dataset | None = None, deleted: bool = False) -> list[RunRecord]:
     """The runs in use, or the deleted ones, oldest first and without previews."""
     query = RECORDS.where(runs.c.kind != "preview", datasets.c.deleted_at.is_(None))
@@ -123,9 +141,9 @@ def create(connection: Connection, prefix: str, dataset: Dataset, **values: Any)
     count = insert(run_counters).values(prefix=prefix, last=1)
     count = count.on_conflict_do_update(index_elements=["prefix"], set_={"last": run_counters.c.last + 1})
     name = f"{prefix}-{connection.scalar(count.returning(run_counters.c.last))}"
-    connection.execute(
-        runs.insert().values(name=name, dataset_id=dataset.id, dataset_version=dataset.version, **values)
-    )
+    seen = {"dataset_id": dataset.id, "dataset_version": dataset.version}
+    within = dataset.within and dataset.within.model_dump()
+    connection.execute(runs.insert().values(name=name, within=within, **seen, **values))
     return find(connection, name, even_deleted=True)
 
 
@@ -133,6 +151,12 @@ def suggest(connection: Connection, run: RunRecord, cuts: Sequence[SuggestedCut]
     connection.execute(
         runs.update().where(runs.c.id == run.id).values(suggested_cuts=[dict(cut) for cut in cuts])
     )
+
+
+def settle(connection: Connection, run: RunRecord, chosen: Mapping[str, Any]) -> None:
+    """Record the values that were chosen from the data among a run's parameters."""
+    merged = runs.c.parameters.concat(dict(chosen))
+    connection.execute(runs.update().where(runs.c.id == run.id).values(parameters=merged))
 
 
 def cancel(connection: Connection, run: RunRecord, actor: str) -> bool:

@@ -20,6 +20,16 @@ IN_VERSION = """
     dataset_id = %(dataset)s AND version <= %(version)s
     AND (superseded_in IS NULL OR superseded_in > %(version)s)
 """
+IN_CLUSTERS = """
+    id IN (SELECT trajectory_id FROM assignments WHERE run_id = %(within)s AND cluster = ANY(%(clusters)s::int4[]))
+"""
+
+
+def membership(dataset: Dataset) -> tuple[str, dict[str, Any]]:
+    """The condition on the table `trajectories` that a dataset's rows meet, and its parameters."""
+    if dataset.within:
+        return IN_CLUSTERS, {"within": dataset.within.run_id, "clusters": list(dataset.within.clusters)}
+    return IN_VERSION, {"dataset": dataset.id, "version": dataset.version}
 
 
 @dataclass(frozen=True)
@@ -33,12 +43,12 @@ class Roster:
 
 
 def roster(connection: Connection, dataset: Dataset) -> Roster:
+    condition, values = membership(dataset)
     keys, names, objects, labels = copy_out(
         connection,
-        f"SELECT id, name, object, label FROM trajectories WHERE {IN_VERSION} ORDER BY name",
+        f"SELECT id, name, object, label FROM trajectories WHERE {condition} ORDER BY name",
         ["int8", "text", "text", "text"],
-        dataset=dataset.id,
-        version=dataset.version,
+        **values,
     )
     return Roster(np.array(keys, np.int64), names, objects, labels)
 
@@ -60,12 +70,12 @@ def catalogue(connection: Connection, dataset: Dataset) -> dict[str, Sequence[An
     """All that is known of each trajectory in a version except its fixes, as columns in order of ids."""
     types = {"id": "int8", "name": "text", "object": "text", "label": "text", "points": "int4"}
     types |= {"length": "float8", "start_t": "float8", "end_t": "float8"}
+    condition, values = membership(dataset)
     columns = copy_out(
         connection,
-        f"SELECT {', '.join(types)}, attributes::text FROM trajectories WHERE {IN_VERSION} ORDER BY name",
+        f"SELECT {', '.join(types)}, attributes::text FROM trajectories WHERE {condition} ORDER BY name",
         [*types.values(), "text"],
-        dataset=dataset.id,
-        version=dataset.version,
+        **values,
     )
     return dict(zip([*types, "attributes"], columns, strict=True))
 
@@ -129,11 +139,3 @@ def supersede(connection: Connection, keys: Ints, version: int) -> None:
     """From this version on, newer rows stand for the trajectories with these keys."""
     chosen = trajectories.c.id == any_(literal(keys.tolist(), ARRAY(BigInteger)))
     connection.execute(trajectories.update().where(chosen).values(superseded_in=version))
-
-
-def clusters(connection: Connection, run_id: int) -> dict[str, Sequence[int]]:
-    """The key and the cluster of each trajectory in a run."""
-    query = "SELECT trajectory_id, cluster FROM assignments WHERE run_id = %(run)s"
-    return dict(
-        zip(["id", "cluster"], copy_out(connection, query, ["int8", "int4"], run=run_id), strict=True)
-    )

@@ -64,6 +64,7 @@ runs = Table(
     required("suggested_cuts", JSONB, server_default="[]"),
     reference("density_set_id", "density_sets.id"),
     Column("deleted_at", DateTime(timezone=True)),
+    Column("within", JSONB(none_as_null=True)),
     Index("runs_by_dataset", "dataset_id"),
     Index("runs_unfinished", "state", postgresql_where=text("state IN ('queued', 'running')")),
 )

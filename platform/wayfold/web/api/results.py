@@ -2,16 +2,19 @@
 
 import numpy as np
 from flask import Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, RootModel
+from sqlalchemy import Connection
 
 from wayfold.runs import drawing, history, members
 from wayfold.runs.comparison import Comparison
 from wayfold.runs.history import Step
 from wayfold.runs.members import Colouring, Cut, Member
-from wayfold.store import datasets
+from wayfold.store import datasets, runs
+from wayfold.store.clusters import Profile
+from wayfold.store.datasets import Dataset
 from wayfold.tracks import antimeridian
 from wayfold.web.api.packing import packed
-from wayfold.web.api.routing import Named, Routes, client
+from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Results")
 
@@ -36,6 +39,15 @@ class Trajectory(BaseModel):
     id: str
 
 
+class Profiles(RootModel[list[Profile]]):
+    pass
+
+
+class ClusterName(Body):
+    cluster: int
+    name: str = Field(description="An empty name removes the one that there was")
+
+
 class Pair(BaseModel):
     first: str
     second: str
@@ -45,9 +57,19 @@ class Pair(BaseModel):
 def dataset_map(path: Named, query: Version) -> Response:
     """The trajectories to draw, as packed arrays; a thinned sample where the dataset is large."""
     with client().engine.connect() as connection:
-        dataset = datasets.find(connection, path.name, query.version)
-        shown = drawing.select(connection, dataset)
-        tracks, thinned = drawing.tracks(connection, dataset, shown.leaves)
+        return _map(connection, datasets.find(connection, path.name, query.version))
+
+
+@api.on("GET", "/runs/<name>/map")
+def run_map(path: Named) -> Response:
+    """The same for the trajectories that a run saw."""
+    with client().engine.connect() as connection:
+        return _map(connection, runs.dataset_of(connection, runs.find(connection, path.name)))
+
+
+def _map(connection: Connection, dataset: Dataset) -> Response:
+    shown = drawing.select(connection, dataset)
+    tracks, thinned = drawing.tracks(connection, dataset, shown.leaves)
     pieces, owners = antimeridian.split(tracks)
     fixes = np.column_stack([pieces.x, pieces.y])
     origin = np.median(fixes, axis=0)  # Offsets from here keep their precision as float32.
@@ -66,7 +88,7 @@ def dataset_map(path: Named, query: Version) -> Response:
 def merge_history(path: Named) -> Response:
     """Every merge, as packed arrays."""
     with client().engine.connect() as connection:
-        tree = history.read(connection, history.finished(connection, path.name))
+        tree = history.read(connection, runs.finished(connection, path.name))
     return packed(
         {"leaves": tree.leaves, "forced": (np.flatnonzero(tree.manual) + 1).tolist()},
         children=tree.children.astype("<i4"),
@@ -88,12 +110,25 @@ def clusters(path: Named, query: Count) -> Cut:
     return client().show(path.name).clusters(query.count)
 
 
+@api.on("GET", "/runs/<name>/profiles")
+def profiles(path: Named) -> Profiles:
+    """Each cluster's centre line, width, counts, typical speed and hours, and opposite twin."""
+    return Profiles(client().show(path.name).profiles())
+
+
+@api.on("POST", "/runs/<name>/names")
+def name_cluster(path: Named, body: ClusterName) -> ClusterName:
+    """Name a cluster, here and wherever the run is applied."""
+    client().show(path.name).name_cluster(body.cluster, body.name)
+    return body
+
+
 @api.on("GET", "/runs/<name>/colouring")
 def colouring(path: Named, query: ColouredLike) -> Colouring:
     """How a cut colours the dataset's map."""
     with client().engine.connect() as connection:
-        like = history.finished(connection, query.like) if query.like else None
-        return members.colouring(connection, history.finished(connection, path.name), query.count, like)
+        like = runs.finished(connection, query.like) if query.like else None
+        return members.colouring(connection, runs.finished(connection, path.name), query.count, like)
 
 
 @api.on("GET", "/runs/<name>/trajectory")

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, ConfigDict, Field, RootModel
 
+from wayfold.client.runs import as_choices
 from wayfold.methods.parameters import CutParameters
 from wayfold.records import Record
 from wayfold.runs.methods import METHODS
@@ -35,6 +36,22 @@ class Trials(Body):
     parameters: dict[str, Any] = Field({}, description="A list of values makes a sweep")
 
 
+class Reclustering(Body):
+    clusters: list[int] = Field(description="-1 is the noise")
+    method: str
+    parameters: dict[str, Any] = Field({}, description="A list of values makes a sweep")
+
+
+class Application(Body):
+    dataset: str
+
+
+class CutRule(CutParameters):
+    """`clusters` or `retain` for a merge history. Other methods take the parameters of their own cut."""
+
+    model_config = ConfigDict(extra="allow")
+
+
 class Branch(Forced):
     preview: bool = False
 
@@ -46,8 +63,8 @@ class Curve(Record):
 
 @api.on("GET", "/methods")
 def list_methods() -> Methods:
-    """Each method's parameters, as a JSON schema."""
-    return Methods({name: method.parameters.model_json_schema() for name, method in METHODS.items()})
+    """Each method's parameters, as a JSON schema, and what its runs can do."""
+    return Methods({name: method.describe() for name, method in METHODS.items()})
 
 
 @api.on("GET", "/runs")
@@ -59,8 +76,20 @@ def list_runs(query: RunFilter) -> Runs:
 @api.on("POST", "/runs", 202)
 def queue_trials(body: Trials) -> Runs:
     """Queue one trial, or a sweep."""
-    choices = {name: value if isinstance(value, list) else [value] for name, value in body.parameters.items()}
-    return Runs([*client().submit(body.method, body.dataset, choices, wait=False)])
+    return Runs([*client().submit(body.method, body.dataset, as_choices(body.parameters), wait=False)])
+
+
+@api.on("POST", "/runs/<name>/children", 202)
+def recluster(path: Named, body: Reclustering) -> Runs:
+    """Queue a trial, or a sweep, on the members of some of a run's clusters."""
+    choices = as_choices(body.parameters)
+    return Runs([*client().submit_within(path.name, body.clusters, body.method, choices, wait=False)])
+
+
+@api.on("POST", "/runs/<name>/applications", 202)
+def apply(path: Named, body: Application) -> RunRecord:
+    """Queue the assignment or classification of another dataset with this run."""
+    return client().apply(path.name, body.dataset, wait=False)
 
 
 @api.on("GET", "/runs/<name>")
@@ -78,7 +107,7 @@ def live_losses(path: Named) -> Curve:
 
 @api.on("GET", "/runs/<name>/family")
 def family(path: Named) -> Runs:
-    """The trial that a run descends from, and all of its cuts and branches."""
+    """The trial that a run descends from, and all the runs that came from it."""
     return Runs([*client().show(path.name).family()])
 
 
@@ -89,9 +118,9 @@ def cancel(path: Named) -> RunRecord:
 
 
 @api.on("POST", "/runs/<name>/cuts", 202)
-def save_cut(path: Named, body: CutParameters) -> RunRecord:
-    """Queue another cut of a run's merge history."""
-    return client().show(path.name).cut(body.clusters, body.retain, wait=False)
+def save_cut(path: Named, body: CutRule) -> RunRecord:
+    """Queue another cut of a run."""
+    return client().submit_cut(path.name, body.model_dump(), wait=False)
 
 
 @api.on("POST", "/runs/<name>/branches", 202)

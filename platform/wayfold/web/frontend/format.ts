@@ -7,6 +7,14 @@ export const percent = (share: number, digits = 1) => `${(100 * share).toFixed(d
 export const loss = (nats: number) =>
   nats === 0 ? "0" : nats < 0.001 ? nats.toExponential(2) : nats.toPrecision(3);
 export const seconds = (value: number | null) => (value === null ? "–" : `${value.toFixed(2)} s`);
+/** Three digits, or all those before the point. */
+export const rounded = (value: number | null | undefined) =>
+  value == null ? "–" : whole(Math.abs(value) >= 100 ? Math.round(value) : +value.toPrecision(3));
+export function duration(value: number): string {
+  const [size, unit] =
+    value >= 172800 ? [86400, "d"] : value >= 7200 ? [3600, "h"] : value >= 120 ? [60, "min"] : [1, "s"];
+  return `${rounded(value / size)} ${unit}`;
+}
 export const counted = (count: number, one: string, many = `${one}s`) =>
   `${whole(count)} ${count === 1 ? one : many}`;
 export const moment = (iso: string) => new Date(iso).toLocaleString("sv-SE", { timeZoneName: "short" });
@@ -15,7 +23,12 @@ export const text = (value: unknown) =>
 
 export function settings(parameters: Record<string, unknown>): string {
   const given = Object.entries(parameters).filter(([, value]) => value !== null);
-  return given.map(([name, value]) => `${name}=${text(value)}`).join(" ");
+  return given
+    .map(
+      ([name, value]) =>
+        `${name}=${typeof value === "number" && !Number.isInteger(value) ? +value.toPrecision(4) : text(value)}`,
+    )
+    .join(" ");
 }
 
 export function cutRule({ parameters: { clusters, retain } }: Run): string {
@@ -28,6 +41,8 @@ export function cutRule({ parameters: { clusters, retain } }: Run): string {
 
 /** What made a run from its parent. */
 export function derivation(run: Run): string {
+  if (run.kind === "apply") return `the model of ${run.parent}`;
+  if (run.method !== "ib") return settings(run.parameters);
   const { step, merge } = run.parameters as { step?: number; merge?: number[] };
   if (merge) return `${merge.join(" + ")} forced at step ${step}`;
   const { attribute, bins, weighting } = run.parameters;
@@ -35,6 +50,20 @@ export function derivation(run: Run): string {
   return run.kind === "cut"
     ? cutRule(run)
     : `${attribute}, ${bins} bins, bandwidth ${bandwidth}, by ${weighting}`;
+}
+
+export const kindOf = ({ kind, parent, within }: Run) =>
+  !parent
+    ? kind
+    : within && kind === "trial"
+      ? `trial within ${within.path} of ${parent}`
+      : `${kind} of ${parent}`;
+
+/** What a finished run found, in a few words. */
+export function outcome({ metrics }: Run): string {
+  const scores = ["accuracy", "silhouette"].filter((name) => name in metrics);
+  const count = "clusters" in metrics ? [counted(metrics.clusters, "cluster")] : [];
+  return [...count, ...scores.map((name) => `${name} ${score(metrics[name])}`)].join(", ");
 }
 
 /** Each score's title and meaning. */

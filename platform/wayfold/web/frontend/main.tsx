@@ -12,6 +12,7 @@ import { Workers } from "./pages/Workers";
 import "./styles/base.css";
 import "./styles/figures.css";
 import "./styles/pages.css";
+import "./styles/results.css";
 
 const PAGES: Record<string, () => preact.JSX.Element> = {
   "": Dashboard,

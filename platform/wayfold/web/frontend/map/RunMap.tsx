@@ -1,10 +1,11 @@
 /** A run's own cut on a map, for showing runs side by side. */
 import { useCallback } from "preact/hooks";
 import { useApi } from "../api/hooks";
+import { useMethods } from "../api/methods";
 import { path, type Run, type Schemas, withQuery } from "../api/requests";
 import { clusterColour, GREY } from "../colours";
 import { Awaiting } from "../parts/states";
-import { useShapes } from "./shapes";
+import { useRunShapes } from "./shapes";
 import { TrajectoryMap } from "./TrajectoryMap";
 
 interface Props {
@@ -17,10 +18,11 @@ interface Props {
 }
 
 export function RunMap({ run, like, only, cameraName }: Props) {
-  const shapes = useShapes(run.dataset, run.dataset_version);
-  const frame = useShapes(like.dataset, like.dataset_version).value;
+  const shapes = useRunShapes(run);
+  const frame = useRunShapes(like).value;
+  const clustered = useMethods().value?.[run.method].abilities.includes("clusters");
   const colouring = useApi<Schemas["Colouring"]>(
-    withQuery(path`/runs/${run.name}/colouring`, { like: like.name }),
+    clustered ? withQuery(path`/runs/${run.name}/colouring`, { like: like.name }) : null,
   );
   const { clusters, colours } = colouring.value ?? { clusters: [], colours: [] };
   const own = useCallback((row: number) => clusterColour(colours[clusters[row]]), [colouring.value]);
@@ -29,7 +31,8 @@ export function RunMap({ run, like, only, cameraName }: Props) {
     (row: number) => (only?.has(shapes.value!.names[row]) ? own(row) : null),
     [own, only],
   );
-  if (!shapes.value || !colouring.value) return <Awaiting for={[shapes, colouring]} class="map" />;
+  if (!shapes.value || (clustered !== false && !colouring.value))
+    return <Awaiting for={[shapes, colouring]} class="map" />;
   return (
     <TrajectoryMap
       shapes={shapes.value}

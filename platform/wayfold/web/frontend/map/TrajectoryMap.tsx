@@ -1,11 +1,12 @@
 /** The map: pan, zoom and pick, for geographic and planar data. */
-import { Deck, type PickingInfo, type Viewport } from "@deck.gl/core";
+import { Deck, type Layer, type PickingInfo, type Viewport } from "@deck.gl/core";
 import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useList, useParameter } from "../address";
 import { type Colour, css } from "../colours";
 import { counted, whole } from "../format";
+import { Brush } from "../parts/Brush";
 import { useSize } from "../parts/size";
 import { outlineLayers, streetLayers } from "./basemap";
 import { bulk, type Camera, cameraOf, fit, near, scaleBar, viewFor, viewState } from "./camera";
@@ -18,7 +19,9 @@ export interface Tag {
   colour: Colour;
 }
 
-interface Props {
+export type Box = [west: number, south: number, east: number, north: number];
+
+export interface MapProps {
   shapes: Shapes;
   /** What the camera first fits; by default the shapes. */
   frame?: Shapes;
@@ -30,6 +33,14 @@ interface Props {
   trace?: number[][][];
   tags?: Tag[];
   onPick?: (name: string | null) => void;
+  /** More layers, over the trajectories. Keep the list the same between renders unless they change. */
+  layers?: (() => Layer)[];
+  /** SVG over the map. `project` gives the pixel of a place. */
+  overlay?: (project: (at: number[]) => number[]) => ComponentChildren;
+  /** A click, with its place and the object of one of `layers` that is there. */
+  onPoint?: (at: number[], object?: any) => void;
+  /** While this is given, dragging draws a box and does not pan. */
+  onBox?: (box: Box) => void;
   /** Maps that use the same name in the address share a camera. */
   cameraName?: string;
   children?: ComponentChildren;
@@ -70,7 +81,7 @@ function apart(tags: Tag[], project: (at: number[]) => number[]) {
   return placed;
 }
 
-export function TrajectoryMap(props: Props) {
+export function TrajectoryMap(props: MapProps) {
   const { shapes, trace, tags = [] } = props;
   const { geographic } = shapes;
   const [box, size] = useSize();
@@ -89,6 +100,7 @@ export function TrajectoryMap(props: Props) {
   const layers = [
     ...useLayers("all", shapes, props.paint, false),
     ...useLayers("stressed", shapes, props.stress, true),
+    ...(props.layers ?? []),
   ];
   const look = (to: Camera) =>
     save(to.map((value, i) => (i < 2 ? +value.toPrecision(10) : +value.toFixed(3))));
@@ -114,10 +126,24 @@ export function TrajectoryMap(props: Props) {
       viewState: state,
       layers: [...under, ...layers.map((make) => make())],
       onViewStateChange: (change: { viewState: any }) => look(cameraOf(change.viewState)),
-      onClick: ({ layer, index, object }: PickingInfo) =>
-        props.onPick?.(layer ? shapes.names[object?.row ?? (layer.props as any).rows[index]] : null),
+      onClick: ({ layer, index, object, coordinate }: PickingInfo) => {
+        const isOwn = !!layer && /^(all|stressed)(-dots)?$/.test(layer.id);
+        props.onPick?.(isOwn ? shapes.names[object?.row ?? (layer.props as any).rows[index]] : null);
+        if (coordinate) props.onPoint?.(coordinate, isOwn ? undefined : object);
+      },
     });
-  }, [view, ...camera, size, streets, shapes, props.paint, props.stress, props.onPick]);
+  }, [
+    view,
+    ...camera,
+    size,
+    streets,
+    shapes,
+    props.paint,
+    props.stress,
+    props.layers,
+    props.onPick,
+    props.onPoint,
+  ]);
 
   // The world repeats. A point is drawn on the copy nearest to the camera, or on that of its anchor.
   const project = ([x, y]: number[], anchor = x) =>
@@ -140,6 +166,7 @@ export function TrajectoryMap(props: Props) {
             <circle r="6" style={{ offsetPath: `path("${line}")` }} key={trace} />
           </g>
         )}
+        {viewport && props.overlay?.((at) => project(at))}
         {apart(tags, project).map(({ at, text, colour }) => (
           <g class="tag" transform={`translate(${at})`}>
             <circle r="9" stroke={css(colour)} />
@@ -147,6 +174,17 @@ export function TrajectoryMap(props: Props) {
           </g>
         ))}
       </svg>
+      {props.onBox && viewport && (
+        <Brush
+          onBox={([left, top, right, bottom]) => {
+            const [[x0, y0], [x1, y1]] = [
+              [left, bottom],
+              [right, top],
+            ].map((at) => viewport.unproject(at));
+            props.onBox!([x0, Math.min(y0, y1), x1, Math.max(y0, y1)]);
+          }}
+        />
+      )}
       <div class="tools">
         <button aria-label="Zoom in" onClick={() => look([camera[0], camera[1], camera[2] + 1])}>
           +

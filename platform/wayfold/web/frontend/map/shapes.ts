@@ -1,6 +1,6 @@
 /** A dataset's trajectories as the map draws them. A row is one drawn trajectory. */
 import { useApi } from "../api/hooks";
-import { getPacked, path, withQuery } from "../api/requests";
+import { getPacked, path, type Run, withQuery } from "../api/requests";
 import type { Colour } from "../colours";
 
 export interface Shapes {
@@ -30,6 +30,13 @@ function read(url: string): Promise<Shapes> {
 
 export function useShapes(dataset: string | undefined, version: number | undefined) {
   return useApi(dataset ? withQuery(path`/datasets/${dataset}/map`, { version }) : null, { read });
+}
+
+/** The trajectories that a run saw. Runs on a whole dataset share its answer. */
+export function useRunShapes({ name, within, dataset, dataset_version: version }: Run) {
+  return useApi(within ? path`/runs/${name}/map` : withQuery(path`/datasets/${dataset}/map`, { version }), {
+    read,
+  });
 }
 
 export function fixAt({ fixes, origin }: Shapes, fix: number): [number, number] {

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { toggled, useList, useNumber, useParameter } from "../address";
 import { useAction, useApi } from "../api/hooks";
 import { isUnfinished, post, type Run, withQuery } from "../api/requests";
-import { counted, cutRule, score, SCORES, seconds, settings, text } from "../format";
+import { counted, cutRule, kindOf, score, SCORES, seconds, settings, text } from "../format";
 import { RunLink, ScoreBar } from "../parts/runs";
 import { Awaiting, Problem, State } from "../parts/states";
 
@@ -22,7 +22,7 @@ const parameter = (name: string, title: string, numeric = false): Column => ({
   name,
   title,
   numeric,
-  value: (run) => run.parameters[name],
+  value: (run) => (run.method === "ib" ? run.parameters[name] : null),
 });
 const COLUMNS: Column[] = [
   {
@@ -37,13 +37,29 @@ const COLUMNS: Column[] = [
     value: (run) => (run.state === "done" ? null : run.state),
     show: (run) => <State work={run} />,
   },
-  { name: "kind", title: "Kind", value: (run) => (run.parent ? `${run.kind} of ${run.parent}` : run.kind) },
+  { name: "kind", title: "Kind", value: kindOf },
   { name: "dataset", title: "Dataset", value: (run) => run.dataset },
   parameter("attribute", "Attribute"),
   parameter("bins", "Bins", true),
   parameter("bandwidth", "Bandwidth", true),
   parameter("weighting", "Weighting"),
-  { name: "cut", title: "Cut", value: (run) => cutRule(run) + (run.parameters.refine ? "" : ", unrefined") },
+  {
+    name: "cut",
+    title: "Cut",
+    value: (run) =>
+      run.method === "ib" ? cutRule(run) + (run.parameters.refine ? "" : ", unrefined") : null,
+  },
+  {
+    name: "parameters",
+    title: "Parameters",
+    value: (run) => (run.method === "ib" ? null : settings(run.parameters)),
+    show: (run) =>
+      run.method !== "ib" && (
+        <span class="clipped" title={settings(run.parameters)}>
+          {settings(run.parameters)}
+        </span>
+      ),
+  },
   { name: "clusters", title: "Clusters", numeric: true, value: (run) => run.metrics.clusters },
   {
     name: "seconds",
@@ -77,7 +93,7 @@ function sorted(runs: Run[], order: string): Run[] {
 }
 
 function matches(run: Run, filter: string): boolean {
-  const words = [run.name, run.kind, run.dataset, run.state, settings(run.parameters)]
+  const words = [run.name, run.method, run.kind, run.dataset, run.state, settings(run.parameters)]
     .join(" ")
     .toLowerCase();
   return filter

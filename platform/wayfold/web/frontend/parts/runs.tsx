@@ -28,10 +28,12 @@ export function Scores({ run, against }: { run: Run; against?: Run }) {
   const change = (name: string) => run.metrics[name] - (against?.metrics[name] ?? NaN);
   return (
     <dl class="scores">
-      <div>
-        <dt>Clusters</dt>
-        <dd>{run.metrics.clusters}</dd>
-      </div>
+      {"clusters" in run.metrics && (
+        <div>
+          <dt>Clusters</dt>
+          <dd>{run.metrics.clusters}</dd>
+        </div>
+      )}
       {Object.entries(SCORES)
         .filter(([name]) => name in run.metrics)
         .map(([name, [title, meaning]]) => (

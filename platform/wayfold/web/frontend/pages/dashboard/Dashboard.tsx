@@ -2,17 +2,17 @@
 import type { ComponentChildren } from "preact";
 import { setParameter, useParameter } from "../../address";
 import { useAction, useApi } from "../../api/hooks";
+import { useMethods } from "../../api/methods";
 import { type Dataset, isUnfinished, post, type Run, withQuery } from "../../api/requests";
 import { SLATE } from "../../colours";
 import { counted } from "../../format";
 import { useShapes } from "../../map/shapes";
 import { TrajectoryMap } from "../../map/TrajectoryMap";
 import { Awaiting, Problem } from "../../parts/states";
-import { type Field, Fields, type Values } from "./Fields";
+import { Fields, MethodChoice, sweepOf, type Values } from "./Fields";
 import { LoadStep } from "./LoadStep";
 import { Trials } from "./Trials";
 
-const METHOD = "ib";
 const STAGES = ["Load", "Model", "Cluster"];
 const plain = () => SLATE;
 
@@ -66,7 +66,8 @@ export function Dashboard() {
   const [chosen, setChosen] = useParameter("dataset");
   const [values, change] = useValues();
   const datasets = useApi<Dataset[]>("/datasets");
-  const methods = useApi<Record<string, { properties: Record<string, Field> }>>("/methods");
+  const methods = useMethods();
+  const [named, setMethod] = useParameter("method");
   const newest = datasets.value?.toSorted((a, b) => b.id - a.id)[0];
   const dataset = chosen ? datasets.value?.find(({ name }) => name === chosen) : newest;
   const shapes = useShapes(dataset?.name, dataset?.version);
@@ -76,20 +77,17 @@ export function Dashboard() {
   const { act, busy, error } = useAction();
   if (!datasets.value || !methods.value) return <Awaiting for={[datasets, methods]} />;
 
-  const fields = Object.entries(methods.value[METHOD].properties);
+  const method = named && named in methods.value ? named : "ib";
+  const fields = Object.entries(methods.value[method].properties);
   const [modelling, cutting] = [undefined, "cluster"].map((stage) =>
     fields.filter(([, field]) => field.stage === stage),
   );
-  const typed = Object.entries(values).map(
-    ([name, all]) => [name, all.map((one) => one.trim()).filter(Boolean)] as const,
-  );
-  const parameters = Object.fromEntries(typed.filter(([, all]) => all.length));
-  const trials = Object.values(parameters).reduce((count, all) => count * all.length, 1);
+  const { parameters, trials } = sweepOf(values);
   const changed = (some: typeof fields) =>
     some.flatMap(([name]) => (name in parameters ? `${name}=${parameters[name]}` : [])).join(" ") ||
     "defaults";
   const queue = () =>
-    act(() => post("/runs", { method: METHOD, dataset: dataset?.name, parameters }).then(runs.reload));
+    act(() => post("/runs", { method, dataset: dataset?.name, parameters }).then(runs.reload));
   function choose(name: string) {
     setChosen(name);
     setParameter("view", null);
@@ -122,15 +120,26 @@ export function Dashboard() {
           )}
           <LoadStep dataset={dataset} onLoaded={choose} />
         </Stage>
-        <Stage title="Model" summary={changed(modelling)}>
+        <Stage title="Model" summary={`${method}, ${changed(modelling)}`}>
+          <MethodChoice
+            methods={methods.value}
+            value={method}
+            onChange={(name) => (setMethod(name), setParameter("p", null))}
+          />
           <p>
-            Each trajectory becomes a <b>density</b>: how likely it is to be in each bin of a grid. To try
-            several values in a <b>sweep</b>, tick more than one or list them with commas.
+            {method === "ib" ? (
+              <>
+                Each trajectory becomes a <b>density</b>: how likely it is to be in each bin of a grid.
+              </>
+            ) : (
+              methods.value[method].description
+            )}{" "}
+            To try several values in a <b>sweep</b>, tick more than one or list them with commas.
           </p>
           <Fields fields={modelling} values={values} onChange={change} />
         </Stage>
         <Stage title="Cluster" summary={changed(cutting)}>
-          <p>
+          <p hidden={method !== "ib"}>
             The two clusters whose merge <b>loses the least information</b> are joined, again and again. Every
             step is kept, so you can change the <b>cut</b> later. Left alone, it falls where the losses jump
             most.

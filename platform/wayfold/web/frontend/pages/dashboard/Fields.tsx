@@ -1,14 +1,6 @@
 /** A form for a method's parameters, made from their JSON schema. Several values make a sweep. */
 import { toggled } from "../../address";
-
-export interface Field {
-  title: string;
-  description: string;
-  default: unknown;
-  type?: string;
-  enum?: string[];
-  stage?: string;
-}
+import type { Field, Method } from "../../api/methods";
 
 export type Values = Record<string, string[]>;
 
@@ -21,12 +13,39 @@ interface Props {
 /** With nothing ticked, one empty value stands in, so that the default is not ticked again at once. */
 const ticked = (options: string[]) => (options.some(Boolean) ? options.filter(Boolean) : [""]);
 
+/** The values that were given, as the API takes them, and how many trials they make. */
+export function sweepOf(values: Values) {
+  const typed = Object.entries(values).map(
+    ([name, all]) => [name, all.map((one) => one.trim()).filter(Boolean)] as const,
+  );
+  const parameters = Object.fromEntries(typed.filter(([, all]) => all.length));
+  return { parameters, trials: Object.values(parameters).reduce((count, all) => count * all.length, 1) };
+}
+
+export function MethodChoice(props: {
+  methods: Record<string, Method>;
+  value: string;
+  onChange: (method: string) => void;
+}) {
+  return (
+    <select
+      aria-label="Method"
+      value={props.value}
+      onChange={(event) => props.onChange(event.currentTarget.value)}
+    >
+      {Object.entries(props.methods).map(([name, { title }]) => (
+        <option value={name}>{title}</option>
+      ))}
+    </select>
+  );
+}
+
 export function Fields({ fields, values, onChange }: Props) {
   return (
     <div class="parameters">
       {fields.map(([name, field]) => {
-        const chosen = values[name] ?? [String(field.default)];
-        const options = field.type === "boolean" ? ["true", "false"] : field.enum;
+        const chosen = values[name] ?? (field.default == null ? [] : [String(field.default)]);
+        const options = field.type === "boolean" ? ["true", "false"] : (field.enum ?? field.anyOf?.[0].enum);
         return (
           <div role="group" aria-label={field.title}>
             <b>{field.title}</b>

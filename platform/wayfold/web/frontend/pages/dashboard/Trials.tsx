@@ -1,7 +1,7 @@
 /** The latest runs on a dataset, with their progress. */
 import { type Loaded, useAction } from "../../api/hooks";
 import { isUnfinished, path, post, type Run, withQuery } from "../../api/requests";
-import { counted, derivation, score } from "../../format";
+import { derivation, kindOf, outcome } from "../../format";
 import { RunLink } from "../../parts/runs";
 import { Awaiting, Problem, State } from "../../parts/states";
 
@@ -47,8 +47,8 @@ export function Trials({ dataset, runs }: { dataset: string; runs: Loaded<Run[]>
                     <td>
                       <RunLink name={run.name} />
                     </td>
-                    <td>
-                      {run.parent && `${run.kind} of ${run.parent}: `}
+                    <td class="wraps">
+                      {run.parent && `${kindOf(run)}: `}
                       {derivation(run)}
                     </td>
                     <td>
@@ -56,10 +56,7 @@ export function Trials({ dataset, runs }: { dataset: string; runs: Loaded<Run[]>
                     </td>
                     <td class="wraps">
                       {run.error}
-                      {run.state === "done" && counted(run.metrics.clusters, "cluster")}
-                      {["accuracy", "silhouette"].map(
-                        (name) => name in run.metrics && `, ${name} ${score(run.metrics[name])}`,
-                      )}
+                      {outcome(run)}
                       {isUnfinished(run) && (
                         <button aria-label={`Cancel ${run.name}`} onClick={() => cancel(run.name)}>
                           Cancel

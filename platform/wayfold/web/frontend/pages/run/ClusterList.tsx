@@ -1,11 +1,12 @@
 /** Each cluster's checkbox, size and most typical member. */
 import { setParameter, toggled, useList } from "../../address";
 import type { Loaded } from "../../api/hooks";
-import type { Schemas } from "../../api/requests";
+import type { Run, Schemas } from "../../api/requests";
 import { clusterColour } from "../../colours";
 import { whole } from "../../format";
 import { Swatch } from "../../parts/runs";
 import { Awaiting } from "../../parts/states";
+import { Recluster } from "./Recluster";
 
 /** `hide=2,5` hides two clusters, and `hide=all,2,5` hides all but those two. */
 export function useVisibility() {
@@ -19,9 +20,19 @@ export function useVisibility() {
   };
 }
 
-export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; colours?: number[] }) {
+interface Props {
+  run: Run;
+  cut: Loaded<Schemas["Cut"]>;
+  colours?: number[];
+  /** Whether the cut is not the run's own, so that its clusters cannot be used yet. */
+  unsaved?: boolean;
+}
+
+export function ClusterList({ run, cut, colours, unsaved }: Props) {
   const { shows, toggle, set } = useVisibility();
-  const noise = cut.value?.noise ? [{ cluster: -1, size: cut.value.noise, typical: null }] : [];
+  const noise = cut.value?.noise ? [{ cluster: -1, name: null, size: cut.value.noise, typical: null }] : [];
+  const rows = [...(cut.value?.clusters ?? []), ...noise];
+  const ticked = rows.filter(({ cluster, size }) => size && shows(cluster)).map(({ cluster }) => cluster);
   return (
     <section class="panel clusters">
       <header>
@@ -38,11 +49,11 @@ export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; col
               <tr>
                 <th>Cluster</th>
                 <th class="number">Size</th>
-                <th title="The member whose density is nearest to the cluster's mean">Typical</th>
+                <th title="The member that is nearest to the cluster's mean">Typical</th>
               </tr>
             </thead>
             <tbody>
-              {[...cut.value.clusters, ...noise].map(({ cluster, size, typical }) => (
+              {rows.map(({ cluster, name, size, typical }) => (
                 <tr>
                   <td>
                     <label>
@@ -52,7 +63,13 @@ export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; col
                         checked={shows(cluster)}
                         onChange={() => toggle(cluster)}
                       />
-                      <Swatch colour={clusterColour(colours?.[cluster])} /> {cluster < 0 ? "noise" : cluster}
+                      <Swatch colour={clusterColour(colours?.[cluster])} />{" "}
+                      {cluster < 0 ? (run.kind === "apply" ? "novel" : "noise") : cluster}
+                      {name && (
+                        <span class="name" title={name}>
+                          {name}
+                        </span>
+                      )}
                     </label>
                   </td>
                   <td class="number">{whole(size)}</td>
@@ -78,6 +95,7 @@ export function ClusterList({ cut, colours }: { cut: Loaded<Schemas["Cut"]>; col
           )}
         </div>
       )}
+      <Recluster run={run} clusters={ticked} unsaved={unsaved} />
     </section>
   );
 }

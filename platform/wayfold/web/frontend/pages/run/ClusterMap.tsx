@@ -6,14 +6,15 @@ import { BLUE, clusterColour, GREY, RED } from "../../colours";
 import { whole } from "../../format";
 import { type History, holders, mergedAt, sizeOf } from "../../history";
 import { fixAt, type Shapes } from "../../map/shapes";
-import { type Tag, TrajectoryMap } from "../../map/TrajectoryMap";
+import { type MapProps, type Tag, TrajectoryMap } from "../../map/TrajectoryMap";
 import { Swatch } from "../../parts/runs";
 import { useVisibility } from "./ClusterList";
 import { useStep } from "./StepBar";
 
-interface Props {
+/** `stress` marks rows unless a step or the outliers are shown. */
+interface Props extends Pick<MapProps, "layers" | "overlay" | "onBox" | "stress" | "children"> {
   shapes: Shapes;
-  history: History;
+  history?: History;
   colouring?: Schemas["Colouring"];
   cut?: Schemas["Cut"];
   member?: Schemas["Member"];
@@ -23,12 +24,12 @@ const MOST_TAGS = 40;
 const MARKED_SHARE = 0.02;
 const pick = (name: string | null) => setParameter("trajectory", name);
 
-export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
+export function ClusterMap({ shapes, history, colouring, cut, member, children, ...more }: Props) {
   const [step] = useStep();
   const [pair] = useList("pair");
   const [outliers, setOutliers] = useNumber("outliers");
   const visibility = useVisibility();
-  const atStep = step !== null && Number.isInteger(step) && step >= 1 && step < history.leaves;
+  const atStep = !!history && step !== null && Number.isInteger(step) && step >= 1 && step < history.leaves;
   const nodes = !atStep ? [] : pair.length === 2 ? pair.map(Number) : mergedAt(history, step);
 
   const paint = useCallback(
@@ -48,10 +49,10 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
   const highScore = () =>
     colouring?.outlier_scores.toSorted((a, b) => b - a)[Math.floor(MARKED_SHARE * shapes.names.length)] ?? 0;
   const stress = useMemo(() => {
-    if (!atStep) return outliers === null ? undefined : (row: number) => (isOutlier(row) ? RED : null);
+    if (!atStep) return outliers === null ? more.stress : (row: number) => (isOutlier(row) ? RED : null);
     const sides = holders(history, nodes);
     return (row: number) => [RED, BLUE][sides[shapes.leaves[row]]] ?? null;
-  }, [history, nodes.join(), outliers, colouring, visibility.key]);
+  }, [history, nodes.join(), outliers, colouring, visibility.key, more.stress]);
 
   // A cluster's number stands near the end of its most typical member, which also shows its direction.
   const tags = useMemo(() => {
@@ -71,6 +72,7 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
 
   return (
     <TrajectoryMap
+      {...more}
       shapes={shapes}
       paint={paint}
       stress={stress}
@@ -78,7 +80,8 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
       trace={member?.pieces}
       onPick={pick}
     >
-      {!atStep && (
+      {children}
+      {!atStep && colouring?.outlier_scores.some(Boolean) && (
         <button
           aria-pressed={outliers !== null}
           title="A trajectory's loss against its own cluster, over the usual loss there"
@@ -104,7 +107,7 @@ export function ClusterMap({ shapes, history, colouring, cut, member }: Props) {
       )}
       {nodes.map((node, side) => (
         <span>
-          <Swatch colour={[RED, BLUE][side]} /> node {node} ({whole(sizeOf(history, node) ?? 0)})
+          <Swatch colour={[RED, BLUE][side]} /> node {node} ({whole(sizeOf(history!, node) ?? 0)})
         </span>
       ))}
     </TrajectoryMap>

@@ -62,7 +62,7 @@ export function CutPanel({ run, history, cut, colours }: Props) {
         history={history}
         width={width}
         count={count}
-        colours={new Map(painted?.map(({ node, cluster }) => [node, clusterColour(colours![cluster])]))}
+        colours={new Map(painted?.map(({ node, cluster }) => [node!, clusterColour(colours![cluster])]))}
         onCount={setCount}
       />
     </section>

@@ -1,7 +1,7 @@
 /** Where a run came from: its family, all that it takes to repeat it, and its part of the audit log. */
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas, withQuery } from "../../api/requests";
-import { counted, derivation, moment, percent, score, seconds, settings } from "../../format";
+import { counted, derivation, moment, outcome, percent, seconds, settings } from "../../format";
 import { AuditTable } from "../../parts/AuditTable";
 import { RunLink } from "../../parts/runs";
 import { Awaiting } from "../../parts/states";
@@ -21,9 +21,9 @@ function Descendants({ family, of, current }: { family: Run[]; of: string | null
             <RunLink name={run.name} />
           )}{" "}
           <span class="quiet">
-            {run.kind}: {derivation(run)} ·{" "}
-            {run.state === "done" ? counted(run.metrics.clusters, "cluster") : run.state}
-            {"accuracy" in run.metrics && `, accuracy ${score(run.metrics.accuracy)}`}
+            {run.within && run.kind === "trial" ? `within ${run.within.path}` : run.kind}
+            {run.kind === "apply" && ` to ${run.dataset}`}: {derivation(run)} ·{" "}
+            {run.state === "done" ? outcome(run) : run.state}
           </span>
           <Descendants family={family} of={run.name} current={current} />
         </li>
@@ -45,7 +45,7 @@ export function Provenance({ run }: { run: Run }) {
     Asked: `by ${run.actor}, ${moment(run.created_at)}`,
     Time:
       stages.length &&
-      `${seconds(run.seconds)}: ${stages.map(([name, spent]) => `${name.slice(8).replace("_", " ")} ${seconds(spent)}`).join(", ")}`,
+      `${seconds(run.seconds)}: ${stages.map(([name, spent]) => `${name.slice(8).replaceAll("_", " ")} ${seconds(spent)}`).join(", ")}`,
     Refinement:
       run.metrics.moved &&
       `moved ${counted(run.metrics.moved, "trajectory", "trajectories")} from the tree's cut`,

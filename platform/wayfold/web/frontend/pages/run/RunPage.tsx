@@ -1,12 +1,14 @@
 /** One run: its progress while it runs, then the workbench. */
 import { useAction, useApi } from "../../api/hooks";
+import { useMethods } from "../../api/methods";
 import { isUnfinished, path, post, type Run, withQuery } from "../../api/requests";
 import { derivation } from "../../format";
 import { RunLink, Scores } from "../../parts/runs";
 import { Awaiting, Problem, State } from "../../parts/states";
+import { Apply } from "./Apply";
 import { Provenance } from "./Provenance";
+import { Results } from "./Results";
 import { Underway } from "./Underway";
-import { Workbench } from "./Workbench";
 
 const EXPORTS = { csv: "CSV", gpkg: "GeoPackage" };
 
@@ -14,7 +16,10 @@ export function RunPage({ name }: { name: string }) {
   const loaded = useApi<Run>(path`/runs/${name}`, { pollWhile: isUnfinished });
   const { act, busy, error } = useAction();
   const run = loaded.value;
-  if (!run) return <Awaiting for={[loaded]} />;
+  const methods = useMethods();
+  if (!run || !methods.value) return <Awaiting for={[loaded, methods]} />;
+  const { abilities } = methods.value[run.method];
+  const [done, clustered] = [run.state === "done", abilities.includes("clusters")];
   const cancel = () => act(() => post(path`/runs/${name}/cancel`).then(loaded.reload));
   const remove = () =>
     act(() => post("/delete", { names: [name] }).then(() => location.assign("/runs?deleted=1")));
@@ -29,20 +34,22 @@ export function RunPage({ name }: { name: string }) {
             {run.kind}{" "}
             {run.parent && (
               <>
-                of <RunLink name={run.parent} />
+                {run.within && run.kind === "trial" ? `within ${run.within.path} of` : "of"}{" "}
+                <RunLink name={run.parent} />
               </>
             )}{" "}
             on <a href={withQuery("/runs", { dataset: run.dataset })}>{run.dataset}</a> · {derivation(run)}
           </p>
         </div>
-        {run.state === "done" && <Scores run={run} />}
+        {done && <Scores run={run} />}
         <div class="actions">
-          {run.parent && run.state === "done" && (
+          {done && abilities.includes("applies") && run.kind !== "preview" && <Apply run={run} />}
+          {done && clustered && run.parent && run.kind !== "apply" && (
             <a class="button" href={`/compare?runs=${run.parent},${run.name}`}>
               Compare with parent
             </a>
           )}
-          {run.state === "done" && (
+          {done && clustered && (
             <span class="row quiet">
               Export
               {Object.entries(EXPORTS).map(([format, title]) => (
@@ -69,7 +76,7 @@ export function RunPage({ name }: { name: string }) {
           The data spans so much of the Earth that the outer cells are stretched. Try one region at a time.
         </p>
       )}
-      {run.state === "done" && <Workbench run={run} />}
+      {done && <Results run={run} clustered={clustered} />}
       {isUnfinished(run) && <Underway run={run} />}
       <Provenance run={run} key={run.state} />
     </>

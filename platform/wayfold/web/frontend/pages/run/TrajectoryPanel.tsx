@@ -39,15 +39,16 @@ export function TrajectoryPanel({ run, member }: { run: Run; member: Loaded<Sche
       ) : (
         <>
           <p class="facts">
-            Leaf {found.leaf}, in {found.cluster < 0 ? "the noise" : `cluster ${found.cluster}`} of {run.name}
+            {found.steps.length ? `Leaf ${found.leaf}, in` : "In"}{" "}
+            {found.cluster < 0 ? "the noise" : `cluster ${found.cluster}`} of {run.name}
             {found.tree_cluster !== found.cluster && `, moved from ${found.tree_cluster}`}
             {found.outlier_score !== null && ` · outlier score ${found.outlier_score.toFixed(1)}`}
             {found.object !== found.trajectory && ` · object ${found.object}`}
             {found.label !== null && ` · label ${found.label}`}
           </p>
-          <DensityPlot density={found.density} speedUnit={speedUnit} />
+          {found.density && <DensityPlot density={found.density} speedUnit={speedUnit} />}
           <div class="steps" role="group" aria-label="The steps that it took part in">
-            <span class="quiet">Merged at</span>
+            {!!found.steps.length && <span class="quiet">Merged at</span>}
             {found.steps.map((one, i) =>
               Math.min(i, found.steps.length - 1 - i) < MOST_STEPS / 2 ? (
                 <button aria-pressed={one === step} onClick={() => setStep(one)}>

@@ -2,8 +2,8 @@
 import { useCallback } from "preact/hooks";
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas } from "../../api/requests";
-import { GREEN, GREY, RED } from "../../colours";
-import { useShapes } from "../../map/shapes";
+import { GREEN, GREY, RED, SLATE } from "../../colours";
+import { useRunShapes } from "../../map/shapes";
 import { TrajectoryMap } from "../../map/TrajectoryMap";
 import { Swatch } from "../../parts/runs";
 import { Awaiting } from "../../parts/states";
@@ -13,8 +13,24 @@ function modelledShare({ stage, progress }: Run): number {
   return stage === "modelling" ? (progress ?? 0) : [null, "loading", "tuning"].includes(stage) ? 0 : 1;
 }
 
+const plain = () => SLATE;
+
 export function Underway({ run }: { run: Run }) {
-  const shapes = useShapes(run.dataset, run.dataset_version);
+  const shapes = useRunShapes(run);
+  if (run.method === "ib" && run.kind !== "apply") return <Merging run={run} />;
+  return (
+    <div class="underway alone">
+      {shapes.value ? (
+        <TrajectoryMap shapes={shapes.value} paint={plain} />
+      ) : (
+        <Awaiting for={[shapes]} class="map" />
+      )}
+    </div>
+  );
+}
+
+function Merging({ run }: { run: Run }) {
+  const shapes = useRunShapes(run);
   const curve = useApi<Schemas["Curve"]>(path`/runs/${run.name}/live`, { pollWhile: () => true }).value;
   const leaves = shapes.value?.leaves;
   // Trajectories are modelled in order of leaf.

@@ -2,12 +2,12 @@
 import { useMemo } from "preact/hooks";
 import { useNumber, useParameter } from "../../address";
 import { useApi } from "../../api/hooks";
-import { getPacked, path, type Run, type Schemas, withQuery } from "../../api/requests";
+import { getPacked, path, type Run, withQuery } from "../../api/requests";
 import type { History } from "../../history";
-import { useShapes } from "../../map/shapes";
 import { Awaiting } from "../../parts/states";
 import { LossPlot } from "../../plots/LossPlot";
 import { Candidates } from "./Candidates";
+import { useClusters } from "./Clustering";
 import { ClusterList } from "./ClusterList";
 import { ClusterMap } from "./ClusterMap";
 import { CutPanel } from "./CutPanel";
@@ -15,17 +15,17 @@ import { Preview } from "./Preview";
 import { StepBar, useStep } from "./StepBar";
 import { TrajectoryPanel } from "./TrajectoryPanel";
 
-export function Workbench({ run }: { run: Run }) {
+export function Workbench({ run, branches }: { run: Run; branches?: boolean }) {
   const base = path`/runs/${run.name}`;
   const [count] = useNumber("clusters");
-  const [picked] = useParameter("trajectory");
   const [preview] = useParameter("preview");
   const [step, setStep] = useStep();
-  const shapes = useShapes(run.dataset, run.dataset_version);
   const history = useApi<History>(`${base}/history`, { read: getPacked });
-  const colouring = useApi<Schemas["Colouring"]>(withQuery(`${base}/colouring`, { count }));
-  const cut = useApi<Schemas["Cut"]>(withQuery(`${base}/clusters`, { count }));
-  const member = useApi<Schemas["Member"]>(picked && withQuery(`${base}/trajectory`, { id: picked }));
+  const at = (route: string) => withQuery(`${base}/${route}`, { count });
+  const { shapes, colouring, cut, member, unsaved } = useClusters(
+    run,
+    count === null ? null : { clusters: at("clusters"), colouring: at("colouring") },
+  );
   const steps = useMemo(() => Int32Array.from({ length: run.trajectories - 1 }, (_, i) => i + 1), [run]);
   if (!shapes.value || !history.value) return <Awaiting for={[shapes, history]} class="workbench" />;
 
@@ -33,7 +33,7 @@ export function Workbench({ run }: { run: Run }) {
   const colours = colouring.value?.colours;
   return (
     <div class="workbench">
-      <ClusterList cut={cut} colours={colours} />
+      <ClusterList run={run} cut={cut} colours={colours} unsaved={unsaved} />
       <ClusterMap
         shapes={shapes.value}
         history={history.value}
@@ -53,7 +53,7 @@ export function Workbench({ run }: { run: Run }) {
       <CutPanel run={run} history={history.value} cut={cut.value} colours={colours} />
       <aside>
         <TrajectoryPanel run={run} member={member} />
-        <Candidates run={run} />
+        {branches && <Candidates run={run} />}
       </aside>
       {preview && <Preview parent={run} name={preview} />}
     </div>

@@ -1,0 +1,65 @@
+"""Commands that use a run's clusters: list them, name them, cluster them again and apply them to new data."""
+
+from typing import Annotated
+
+import typer
+
+from wayfold import WayfoldError, connect
+from wayfold.cli.output import AsJson, cell, print_json, print_table
+from wayfold.cli.runs import DatasetName, RunName, Settings, Wait, one_each, print_run
+
+app = typer.Typer()
+
+
+@app.command()
+def clusters(name: RunName, as_json: AsJson = False) -> None:
+    """List a run's clusters, with their typical length, speed and hour, width and opposite twin."""
+    found = connect().show(name).profiles()
+    if as_json:
+        return print_json(found)
+    rows = [one.model_dump(exclude={"line", "hours", "path"}) for one in found]
+    if not rows:
+        return print("It has no clusters: every trajectory is noise.")
+    columns = [column for column in rows[0] if any(row[column] is not None for row in rows)]
+    return print_table(columns, [[row[column] for column in columns] for row in rows])
+
+
+@app.command()
+def name(
+    run: RunName,
+    cluster: Annotated[int, typer.Argument(metavar="CLUSTER")],
+    text: Annotated[str, typer.Argument(metavar="NAME", help='"" removes the name.')],
+    as_json: AsJson = False,
+) -> None:
+    """Name a cluster. The name carries to `apply`."""
+    found = connect().show(run)
+    found.name_cluster(cluster, text)
+    if as_json:
+        return print_json({"run": found.name, "cluster": cluster, "name": text.strip() or None})
+    return print(
+        f"Cluster {cluster} of {found.name} " + (f"is named {cell(text)}." if text else "has no name.")
+    )
+
+
+@app.command()
+def recluster(
+    name: RunName,
+    chosen: Annotated[list[str], typer.Argument(metavar="CLUSTER...", help="Numbers, or `noise`.")],
+    method: Annotated[str | None, typer.Option(help="By default the run's own.")] = None,
+    parameters: Settings = None,
+    wait: Wait = True,
+    as_json: AsJson = False,
+) -> None:
+    """Run a method on the members of some clusters, as a child run."""
+    words = [word.strip() for listed in chosen for word in listed.split(",")]
+    if wrong := [word for word in words if word != "noise" and not word.isdecimal()]:
+        raise WayfoldError(f"{wrong[0]!r} is not a cluster. Give its number, or `noise`.")
+    numbers, db = [-1 if word == "noise" else int(word) for word in words], connect()
+    (trial,) = db.submit_within(name, numbers, method or db.show(name).method, one_each(parameters), wait)
+    print_run(trial.checked(), as_json)
+
+
+@app.command()
+def apply(run: RunName, dataset: DatasetName, wait: Wait = True, as_json: AsJson = False) -> None:
+    """Assign or classify new trajectories with a stored run."""
+    print_run(connect().apply(run, dataset, wait=wait), as_json)

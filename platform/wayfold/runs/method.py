@@ -1,0 +1,33 @@
+"""How a method is declared."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection
+
+from wayfold.methods.parameters import Parameters
+from wayfold.store.datasets import Dataset
+
+
+@dataclass(frozen=True)
+class Method:
+    prefix: str
+    title: str
+    parameters: type[Parameters]
+    # It has `perform(attempt, run)` and `warm_up()`. Only workers import it, as it is slow to load.
+    module: str
+    clusters: bool = True  # Whether it gives each trajectory a cluster.
+    history: bool = False  # Whether it stores a merge history.
+    branches: bool = False
+    applies: bool = False
+    cut: type[Parameters] | None = None  # The parameters that a saved cut may change.
+    # Raises for what `Parameters.objection` cannot see. It runs before a trial is queued.
+    check: Callable[[Connection, Dataset, Any], None] | None = None
+
+    def describe(self) -> dict[str, Any]:
+        """The JSON schema of the parameters, with what the method's runs can do."""
+        abilities = [
+            name for name in ("clusters", "history", "branches", "applies", "cut") if getattr(self, name)
+        ]
+        return self.parameters.model_json_schema() | {"title": self.title, "abilities": abilities}
