@@ -1,6 +1,6 @@
 """Trajectories in the form that one distance's kernel reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -52,6 +52,12 @@ class Paths:
     @property
     def sizes(self) -> Ints:
         return np.diff(self.offsets)
+
+    def take(self, rows: Ints) -> "Paths":
+        sizes = self.sizes[rows]
+        offsets = offsets_of(sizes)
+        fixes = np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], sizes)
+        return replace(self, points=self.points.take(fixes, axis=0), offsets=offsets)
 
     def surface_with(self, others: "Paths") -> int:
         if not self.geographic:
