@@ -136,3 +136,11 @@ def test_threads_do_not_change_the_values():
 def test_a_grid_survives_json():
     grid = Grid.fit(Tracks.from_arrays([[(4, 52), (5, 53)]], geographic=True), DensityParameters(bandwidth=1))
     assert Grid.from_json(json.loads(json.dumps(asdict(grid)))) == grid
+
+
+def test_milling_about_within_the_kernels_width_is_no_progress():
+    road = [(x, x) for x in range(33)]
+    milling = road + [(32 - 2 * (i % 2), 32) for i in range(60)] + road[-1:]
+    tracks = Tracks.from_arrays([road, milling])
+    assert np.abs(np.subtract(*rows(tracks, bandwidth=2))).sum() < 0.1
+    assert np.abs(np.subtract(*rows(tracks, bandwidth=2, weighting="distance"))).sum() > 1

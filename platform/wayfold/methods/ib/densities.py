@@ -15,12 +15,13 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.measure import speeds
 from wayfold.tracks.ragged import offsets_of
 
-REVISION = 2  # Raise it when the same input would give other densities, so that stored ones are not reused.
+REVISION = 3  # Raise it when the same input would give other densities, so that stored ones are not reused.
 REACH = 3.0  # The Gaussian is cut off this many bandwidths from its centre.
 HEADING_CONCENTRATION = 2.0
 SMALLEST_PROBABILITY = 1e-4  # Or a twentieth of an even spread, where that is less.
 NARROWEST_IN_A_PRODUCT = 0.5  # In speed bins. A narrower kernel would make their edges felt.
-STRIDES_ACROSS = 32  # Progress is counted in strides of this fraction of the grid, and of a cell at most.
+STRIDES_ACROSS = 32  # Progress is counted in strides of this fraction of the grid, and of a cell at most,
+RESOLUTION = 2.0  # or of this many bandwidths if that is more: nearer places blur into one.
 BINS_PER_CHUNK = 2**21
 BY_DISTANCE, BY_TIME, BY_FIX = range(3)
 WEIGHTINGS = {"progress": BY_DISTANCE, "distance": BY_DISTANCE, "time": BY_TIME, "fix": BY_FIX}
@@ -55,6 +56,9 @@ def estimate(
         speed_bandwidth = max(bandwidth * on.speeds / parameters.bins, NARROWEST_IN_A_PRODUCT)
     shape = (on.rows, on.columns, on.directions, on.speeds)
     cell = ((on.x[1] - on.x[0]) / parameters.bins, (on.y[1] - on.y[0]) / parameters.bins)
+    stride = min(parameters.bins / STRIDES_ACROSS, 1.0)
+    if on.rows > 1 and on.speeds == 1:  # A speed is read at each stride, so it needs short ones.
+        stride = max(stride, RESOLUTION * bandwidth)
 
     def chunk(start: int, stop: int) -> tuple[Floats32, Ints32, Ints]:
         part = tracks.between(start, stop)
@@ -63,7 +67,7 @@ def estimate(
         x, y = _in_cells(flat.x, on.x, parameters.bins), _in_cells(flat.y, on.y, parameters.bins)
         kept = np.ones(len(x), np.bool_)
         if parameters.weighting == "progress":
-            kept = _strides(x, y, part.offsets, min(parameters.bins / STRIDES_ACROSS, 1.0))
+            kept = _strides(x, y, part.offsets, stride)
         return _estimate(
             x[kept],
             y[kept],
