@@ -35,8 +35,12 @@ def _quantity(units: Mapping[str, float], example: str, value: object) -> object
 
 
 _POSITIVE = Field(gt=0, allow_inf_nan=False)
-Duration = Annotated[float, _POSITIVE, BeforeValidator(partial(_quantity, SECONDS, "30s, 20min, 2h or 1d"))]
-Length = Annotated[float, _POSITIVE, BeforeValidator(partial(_quantity, METRES, "200m or 1.5km"))]
+_IN_SECONDS = BeforeValidator(partial(_quantity, SECONDS, "30s, 20min, 2h or 1d"))
+_IN_METRES = BeforeValidator(partial(_quantity, METRES, "200m or 1.5km"))
+Duration = Annotated[float, _POSITIVE, _IN_SECONDS]
+DurationOrZero = Annotated[float, Field(ge=0, allow_inf_nan=False), _IN_SECONDS]
+Length = Annotated[float, _POSITIVE, _IN_METRES]
+LengthOrZero = Annotated[float, Field(ge=0, allow_inf_nan=False), _IN_METRES]
 Speed = Annotated[float, _POSITIVE, BeforeValidator(partial(_quantity, SPEEDS, "15m/s, 120km/h or 30kn"))]
 
 

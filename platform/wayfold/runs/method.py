@@ -22,6 +22,7 @@ class Method:
     branches: bool = False
     applies: bool = False
     cut: type[Parameters] | None = None  # The parameters that a saved cut may change.
+    layers: tuple[str, ...] = ()  # Its own `analytics` views with geometries, which can be exported.
     # Raises for what `Parameters.objection` cannot see. It runs before a trial is queued.
     check: Callable[[Connection, Dataset, Any], None] | None = None
 
