@@ -11,10 +11,11 @@ from wayfold import settings
 from wayfold.datasets import jobs
 from wayfold.local.home import cache_folder
 from wayfold.local.servers import configured
+from wayfold.queueing import fanout
 from wayfold.queueing.attempt import Attempt, perform
 from wayfold.queueing.broker import Broker
 from wayfold.runs import perform as runs
-from wayfold.store.database import open_engine
+from wayfold.store.database import open_engine, private_connection
 from wayfold.store.jobs import JOBS
 from wayfold.store.queue import Queue
 from wayfold.store.runs import RUNS
@@ -41,11 +42,18 @@ app.conf.update(
 def _declare(queue: Queue) -> None:
     @app.task(name=queue.task)
     def task(key: int) -> None:
-        perform(engine, queue, key, WORK[queue])
+        perform(engine, queue, key, WORK[queue], broker.call_for_help)
 
 
 for one in WORK:
     _declare(one)
+
+
+@app.task(name="wayfold.part")
+def part() -> None:
+    with private_connection(engine) as holder:
+        if fanout.help_out(engine, holder):
+            broker.call_for_help(1)
 
 
 @signals.worker_process_init.connect

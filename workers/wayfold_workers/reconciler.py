@@ -9,7 +9,7 @@ from typing import NoReturn
 from sqlalchemy import Engine
 
 from wayfold.queueing.broker import Broker
-from wayfold.store import presence, schema
+from wayfold.store import parts, presence, schema
 from wayfold.store.database import private_connection
 from wayfold.store.queue import Queue
 
@@ -37,6 +37,8 @@ def attend(engine: Engine, broker: Broker, queues: Sequence[Queue]) -> NoReturn:
 def reconcile(engine: Engine, broker: Broker, queues: Sequence[Queue]) -> None:
     # While the broker holds messages, a waiting row is most likely among them. Resending would flood it.
     idle = broker.is_empty()
+    with engine.begin() as connection:
+        parts.clear_abandoned(connection)
     for queue in queues:
         with engine.begin() as connection:
             keys = queue.recover(connection) + (queue.waiting_since(connection, LOST_AFTER) if idle else [])

@@ -4,7 +4,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from celery.exceptions import SoftTimeLimitExceeded
@@ -24,8 +24,20 @@ class NotWantedError(Exception):
 
 
 class Attempt:
-    def __init__(self, engine: Engine, queue: Queue, holder: Connection, key: int, number: int) -> None:
-        self.engine, self.key = engine, key
+    def __init__(
+        self,
+        engine: Engine,
+        queue: Queue,
+        holder: Connection,
+        key: int,
+        number: int,
+        name: str = "",
+        call_for_help: Callable[[int], None] = lambda count: None,
+    ) -> None:
+        self.engine, self.key, self.name, self.call_for_help = engine, key, name, call_for_help
+        self.resources = ExitStack()  # Closed when the attempt ends, however it does.
+        # The last step of `finishing`. False undoes the transaction.
+        self.conclude: Callable[[Connection], bool] = lambda connection: queue.finish(connection, key, number)
         self._queue, self._holder, self._number = queue, holder, number
         self._seconds: dict[str, float] = defaultdict(float)
         self._stage, self._since, self._reported = "", time.perf_counter(), 0.0
@@ -54,19 +66,27 @@ class Attempt:
         """
         with self.engine.begin() as connection:
             yield connection
-            if not self._queue.finish(connection, self.key, self._number):
+            if not self.conclude(connection):
                 raise NotWantedError
 
 
-def perform(engine: Engine, queue: Queue, key: int, work: Callable[[Attempt], None]) -> None:
+def perform(
+    engine: Engine,
+    queue: Queue,
+    key: int,
+    work: Callable[[Attempt], None],
+    call_for_help: Callable[[int], None],
+) -> None:
     """Do a queued row, unless another worker has. After an outage it is left for the reconciler."""
     with suppress(*OUTAGES), private_connection(engine) as holder:
         schema.require_current(holder)
         number = queue.claim(holder, key)
         if number is None:
             return
+        attempt = Attempt(engine, queue, holder, key, number, call_for_help=call_for_help)
         try:
-            work(Attempt(engine, queue, holder, key, number))
+            with attempt.resources:
+                work(attempt)
         except NotWantedError:
             log.info("%s %s was cancelled", queue.table.name, key)
         except SystemExit:
@@ -76,10 +96,10 @@ def perform(engine: Engine, queue: Queue, key: int, work: Callable[[Attempt], No
             log.warning("%s %s stopped", queue.table.name, key, exc_info=not isinstance(error, WayfoldError))
             if not is_outage(error):
                 with engine.begin() as connection:
-                    queue.fail(connection, key, number, _in_words(error))
+                    queue.fail(connection, key, number, in_words(error))
 
 
-def _in_words(error: Exception) -> str:
+def in_words(error: Exception) -> str:
     if isinstance(error, WayfoldError):
         return str(error)
     if isinstance(error, MemoryError):

@@ -34,6 +34,11 @@ class Broker:
             for key in keys:
                 self.app.send_task(queue.task, (key,))
 
+    def call_for_help(self, count: int) -> None:
+        with suppress(OperationalError):
+            for _ in range(min(count, 64)):
+                self.app.send_task("wayfold.part")
+
     def is_empty(self) -> bool:
         with self.app.connection_for_read() as connection:
             try:

@@ -29,7 +29,7 @@ def open_engine(url: str) -> Engine:
 
 def driver(connection: Connection) -> psycopg.Connection[Any]:
     """The psycopg connection underneath, in the same transaction."""
-    return cast("psycopg.Connection[Any]", connection.connection.driver_connection)
+    return cast("psycopg.Connection[Any]", connection.connection.dbapi_connection)
 
 
 @contextmanager

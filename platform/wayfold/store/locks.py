@@ -1,8 +1,9 @@
 """Advisory locks, which end when the connection that holds them does."""
 
 from enum import IntEnum
+from typing import Any
 
-from sqlalchemy import Connection, func, select, text
+from sqlalchemy import Connection, Select, func, select, text
 
 
 class Lock(IntEnum):
@@ -12,11 +13,27 @@ class Lock(IntEnum):
     RUN = 0x57460002
     DENSITIES = 0x57460003
     JOB = 0x57460004
+    SPREAD = 0x57460101
+    PART = 0x57460102
 
 
 def try_lock(connection: Connection, kind: Lock, key: int) -> bool:
     """Hold a lock until the connection closes, unless another connection has it."""
     return bool(connection.scalar(select(func.pg_try_advisory_lock(int(kind), key))))
+
+
+def try_first(connection: Connection, kind: Lock, keys: Select[Any]) -> int | None:
+    """Lock the first of the selected keys that is free. Its row may have changed since it was read."""
+    ordered = keys.offset(0).subquery()  # The offset keeps the planner from locking before it sorts.
+    key = ordered.c[0]
+    first: int | None = connection.scalar(
+        select(key).where(func.pg_try_advisory_lock(int(kind), key)).limit(1)
+    )
+    return first
+
+
+def unlock(connection: Connection, kind: Lock, key: int) -> None:
+    connection.execute(select(func.pg_advisory_unlock(int(kind), key)))
 
 
 def try_lock_for_transaction(connection: Connection, kind: Lock, key: int) -> bool:

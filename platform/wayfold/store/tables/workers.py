@@ -1,0 +1,47 @@
+"""The parts of work that is spread over workers."""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    Identity,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from wayfold.store.tables import metadata, required
+
+spreads = Table(
+    "spreads",
+    metadata,
+    Column("id", Integer, Identity(cycle=True), primary_key=True),
+    required("name", Text),
+    required("function", Text),
+    required("code_version", Text),
+)
+
+# An argument is JSON kept as text, because jsonb would reorder its keys and refuse NaN.
+parts = Table(
+    "parts",
+    metadata,
+    Column("id", Integer, Identity(cycle=True), primary_key=True),
+    Column("spread_id", Integer, ForeignKey("spreads.id", ondelete="CASCADE"), nullable=False),
+    required("number", Integer),
+    Column("argument", Text),
+    required("attempt", Integer, server_default="0"),
+    required("done", Boolean, server_default="false"),
+    Column("error", Text),
+    UniqueConstraint("spread_id", "number"),
+)
+
+# A part's arrays, in pieces because one value holds at most 1 GB.
+part_pieces = Table(
+    "part_pieces",
+    metadata,
+    Column("part_id", Integer, ForeignKey("parts.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    required("data", LargeBinary),
+)
