@@ -69,7 +69,7 @@ def test_a_run_exports_a_row_for_each_trajectory(db, wayfold, trial, tmp_path):
     expected = dict(trial.assignments().select("trajectory", "cluster").rows())
     rows = list(csv.DictReader(io.StringIO(wayfold("export", trial.name))))
     assert {row["trajectory"]: int(row["cluster"]) for row in rows} == expected
-    assert list(rows[0]) == ["trajectory", "cluster", "object", "label", "wkt"]
+    assert list(rows[0]) == ["trajectory", "cluster", "object", "label", "outlier_score", "wkt"]
     assert rows[0]["wkt"].startswith("LINESTRING (")
     assert (
         wayfold.json("export", trial.name, "-o", tmp_path / "out.txt", "--format", "geojson")["trajectories"]

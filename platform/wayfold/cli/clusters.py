@@ -1,14 +1,27 @@
 """Commands that use a run's clusters: list them, name them, cluster them again and apply them to new data."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wayfold import WayfoldError, connect
 from wayfold.cli.output import AsJson, cell, print_json, print_table
-from wayfold.cli.runs import DatasetName, RunName, Settings, Wait, one_each, print_run
+from wayfold.cli.runs import RunName, Settings, Wait, one_each, print_run
+
+if TYPE_CHECKING:
+    from wayfold.client import Client, Run
 
 app = typer.Typer()
+NewData = Annotated[list[str], typer.Argument(metavar="DATASET|PATH...")]
+NewName = Annotated[
+    str | None,
+    typer.Option(
+        "--name",
+        metavar="NAME",
+        help="For the new dataset; by default the file's. Given with a dataset, that is prepared first.",
+    ),
+]
 
 
 @app.command()
@@ -60,6 +73,26 @@ def recluster(
 
 
 @app.command()
-def apply(run: RunName, dataset: DatasetName, wait: Wait = True, as_json: AsJson = False) -> None:
-    """Assign or classify new trajectories with a stored run."""
-    print_run(connect().apply(run, dataset, wait=wait), as_json)
+def apply(
+    run: RunName, data: NewData, name: NewName = None, wait: Wait = True, as_json: AsJson = False
+) -> None:
+    """Assign or classify new trajectories with a stored run. Files are loaded and prepared as the run's data was."""
+    db = connect()
+    print_run(db.apply(run, _dataset(db, db.model_of(run), data, name), wait=wait), as_json)
+
+
+@app.command()
+def repeat(
+    run: RunName, data: NewData, name: NewName = None, wait: Wait = True, as_json: AsJson = False
+) -> None:
+    """Run the same trial afresh on new data. Files are loaded and prepared as the run's data was."""
+    db = connect()
+    found = db.show(run)
+    print_run(found.repeat(_dataset(db, found, data, name), wait=wait), as_json)
+
+
+def _dataset(db: "Client", run: "Run", data: list[str], name: str | None) -> str:
+    loaded = next((one for one in db.datasets() if [one.name] == data), None)
+    if name is None and (loaded or not Path(data[0]).exists()):
+        return " ".join(data)
+    return db.load_like(run.dataset, loaded or data, name or Path(data[0]).name.split(".")[0]).name

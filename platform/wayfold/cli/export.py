@@ -24,19 +24,27 @@ def export(
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="csv, geojson, gpkg, parquet or mfjson.")
     ] = None,
+    layer: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="One of a run's layers, such as clusters. A GeoPackage has all."),
+    ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", "--force", help="Replace a file that exists.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a dataset, or a run's clusters, as CSV, GeoJSON, GeoPackage, GeoParquet or MF-JSON."""
+    """Write a dataset, or what a run found, as CSV, GeoJSON, GeoPackage, GeoParquet or MF-JSON."""
     if path and output:
         raise WayfoldError("Give the path once: after the name, or with --output.")
     target = None if str(path or output) == "-" else path or output
     if as_json and not target:
         raise WayfoldError("--json and the data cannot both go to standard output. Give a path.")
-    written = connect().export(name, target, format, overwrite=overwrite)
+    written = connect().export(name, target, format, layer=layer, overwrite=overwrite)
     if as_json:
         print_json(written)
     elif target:
-        print(f"Wrote {written.trajectories:,} trajectories of {cell(name)} to {cell(target)}")
+        parts = (
+            f"{written.trajectories:,} {one}" if one == "trajectories" else f"the {one}"
+            for one in written.layers
+        )
+        print(f"Wrote {' and '.join(parts)} of {cell(name)} to {cell(target)}")

@@ -8,7 +8,8 @@ from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.recipe import Recipe
 from wayfold.datasets.reports import Exported, Load, Preparation
 from wayfold.progress import silent
-from wayfold.store import datasets
+from wayfold.runs import methods
+from wayfold.store import datasets, runs
 from wayfold.store.datasets import Dataset
 
 
@@ -34,16 +35,38 @@ class DatasetActions(Session):
             return prepare(connection, name_of(dataset), name, recipe, self.actor, progress)
 
     def export(
-        self, name: str, path: str | Path | None, format: str | None = None, *, overwrite: bool = False
+        self,
+        name: str,
+        path: str | Path | None,
+        format: str | None = None,
+        *,
+        layer: str | None = None,
+        overwrite: bool = False,
     ) -> Exported:
         """Write a dataset or a finished run to a file or, with no path, to standard output."""
-        from wayfold.datasets.export import export
+        from wayfold.datasets.export import TRAJECTORIES, Source, export, find_run
 
         target = None if path is None else Path(path).expanduser()
         with self.engine.connect() as connection, self.progress() as progress:
+            layers = [TRAJECTORIES]
+            if run := find_run(connection, name_of(name)):
+                method = methods.find(run.method)
+                layers = [TRAJECTORIES, "clusters", *method.layers] if method.clusters else [*method.layers]
+            dataset = runs.dataset_of(connection, run) if run else datasets.find(connection, name_of(name))
+            source = Source(dataset, run, layers, self.servers.reader_url)
             return export(
-                connection, name_of(name), target, format, overwrite, progress if target else silent
+                connection, source, target, format, layer, overwrite, progress if target else silent
             )
+
+    def load_like(self, dataset: str, data: Any, name: str) -> Dataset:
+        """Load and prepare new data in the way that a dataset was. `data` may also name a loaded dataset."""
+        from wayfold.datasets.repeating import repeat
+
+        with self.engine.begin() as connection, self.progress() as progress:
+            made, notes = repeat(connection, name_of(dataset), data, name, self.actor, progress)
+        for note in notes:
+            self.say(note)
+        return made
 
     def datasets(self, deleted: bool = False) -> list[Dataset]:
         with self.engine.connect() as connection:

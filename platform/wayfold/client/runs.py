@@ -60,6 +60,11 @@ class RunActions(Session):
             0
         ].checked()
 
+    def model_of(self, run: str) -> "Run":
+        """The run whose model `apply` would use."""
+        with self.engine.connect() as connection:
+            return self._bound(submit.appliable(connection, name_of(run)))
+
     def apply(self, run: "str | Run", dataset: str, *, wait: bool = True) -> "Run":
         """Assign or classify another dataset's trajectories with a finished run, as a new run."""
         names = name_of(run), name_of(dataset)
@@ -152,6 +157,11 @@ class Run(RunRecord):
     def apply(self, dataset: str, *, wait: bool = True) -> "Run":
         """Assign or classify another dataset's trajectories with this run, as a new run."""
         return self._client.apply(self, dataset, wait=wait)
+
+    def repeat(self, dataset: str, *, wait: bool = True) -> "Run":
+        """A new trial on another dataset, with this run's parameters as they were settled."""
+        same = methods.find(self.method).parameters.among(self.parameters).model_dump()
+        return self._client.run(self.method, dataset, wait=wait, **same)
 
     def recluster(
         self,

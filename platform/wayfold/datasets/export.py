@@ -1,141 +1,137 @@
-"""Writing a dataset, or a run's clusters, to a file."""
+"""Writing a dataset, or what a run found, to a file."""
 
-import gzip
-import os
 import re
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import polars as pl
 from sqlalchemy import Connection
 
 from wayfold.datasets import attributes, stored
 from wayfold.datasets.reports import Exported
-from wayfold.datasets.vocabulary import exported_name
+from wayfold.datasets.vocabulary import ATTRIBUTE_PREFIX, exported_name
 from wayfold.errors import NotFoundError, WayfoldError
-from wayfold.files import writers
+from wayfold.files import targets, writers
+from wayfold.files.csv_writer import write_csv
 from wayfold.files.features import Features
 from wayfold.progress import Progress, silent
-from wayfold.store import clusters, datasets, runs
+from wayfold.store import clusters, datasets, layers, runs
 from wayfold.store.datasets import Dataset
+from wayfold.store.runs import RunRecord
 
-SUFFIXES = {
-    "mfjson": (".mfjson", ".mf.json", ".mf-json"),
-    "csv": (".csv",),
-    "geojson": (".geojson", ".json"),
-    "gpkg": (".gpkg",),
-    "parquet": (".parquet", ".geoparquet"),
-}
-ALIASES = {"geopackage": "gpkg", "geoparquet": "parquet", "mf-json": "mfjson"}
-TEXT_FORMATS = ("csv", "geojson", "mfjson")
+TRAJECTORIES = "trajectories"
+
+
+def find_run(connection: Connection, name: str) -> RunRecord | None:
+    """The finished run of that name, or None if a dataset has it."""
+    try:
+        datasets.find(connection, name)
+    except NotFoundError:
+        if not re.fullmatch(r"[A-Za-z]+-\d+", name):
+            raise
+        return runs.finished(connection, name)
+    return None
+
+
+@dataclass(frozen=True)
+class Source:
+    """What can be exported. Each layer is `trajectories`, or a view that `reader_url` can read."""
+
+    dataset: Dataset
+    run: RunRecord | None
+    layers: Sequence[str]
+    reader_url: str
+
+    @property
+    def name(self) -> str:
+        return (self.run or self.dataset).name
+
+    def view(self, layer: str, format: str) -> pl.DataFrame:
+        return layers.read(
+            self.reader_url, layer, self.name, format if format in layers.ENCODERS else "binary"
+        )
 
 
 def export(
     connection: Connection,
-    name: str,
-    target: Path | BinaryIO | None,
+    source: Source,
+    path: Path | None,
     format: str | None = None,
+    layer: str | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Exported:
-    """Write to a path, whole or not at all, or to a stream; with neither, to standard output."""
-    path = target if isinstance(target, Path) else None
-    format = _format(format, path)
-    dataset, assigned = _subject(connection, name)
-    table = stored.catalogue(connection, dataset)
-    own = {"trajectory": table["name"]}
-    if assigned is not None:
-        table = table.join(assigned, on="id", maintain_order="left")
-        own = {"trajectory": table["name"], "cluster": table["cluster"]}
-    others = [
-        attributes.typed(c) if format != "csv" else c
-        for c in attributes.to_columns(table["attributes"].to_list())
-    ]
-    properties = pl.DataFrame(
-        own
-        | {"object": table["object"], "label": table["label"]}
-        | {exported_name(c.name): c for c in others}
-    )
+    """Write to a path, whole or not at all, or to standard output. A GeoPackage takes every layer, others the first."""
+    format, dataset = targets.format_of(format, path), source.dataset
+    if not source.layers:
+        raise WayfoldError(f"{source.name} has nothing to draw on a map. `wayfold sql` reads its results.")
+    if layer and layer not in source.layers:
+        raise WayfoldError(f"{source.name} has no layer {layer!r}. It has: {', '.join(source.layers)}.")
+    chosen = [layer] if layer else source.layers[: None if format == "gpkg" else 1]
+    if path and format == "gpkg":
+        with targets.whole(path, overwrite) as draft:
+            for one in chosen:
+                if one == TRAJECTORIES:
+                    writers.write_geopackage(
+                        _batches(connection, source, format, progress), draft, source.name
+                    )
+                else:
+                    writers.geopackage(iter([source.view(one, format)]), dataset.geographic, draft, one)
+    else:
+        with targets.stream(path, overwrite) as file:
+            if chosen[0] == TRAJECTORIES:
+                _writer(format, source)(_batches(connection, source, format, progress), file)
+            else:
+                _write_view(source, chosen[0], format, file)
+    counts = dataset.model_dump(include={"trajectories", "points"})
+    return Exported(name=source.name, path=path and str(path), format=format, layers=list(chosen), **counts)
 
-    def batches() -> Iterator[Features]:
-        for rows, tracks in stored.parts(connection, dataset, table):
-            yield Features(properties[rows], tracks, dataset.times)
-            progress("Writing", rows.stop / len(table))
 
-    streamed: dict[str, Callable[[writers.Batches, BinaryIO], None]] = {
-        "csv": writers.write_points if assigned is None else writers.write_lines,
+def _writer(format: str, source: Source) -> Callable[[writers.Batches, BinaryIO], None]:
+    return {
+        "csv": writers.write_lines if source.run else writers.write_points,
         "geojson": writers.write_geojson,
         "mfjson": writers.write_mfjson,
         "parquet": writers.write_geoparquet,
-    }
-    if path is None:
-        if format not in TEXT_FORMATS:
-            raise WayfoldError(f"{format} cannot go to standard output. Give the path of a file.")
-        streamed[format](batches(), cast("BinaryIO", target or sys.stdout.buffer))
+    }[format]
+
+
+def _write_view(source: Source, layer: str, format: str, file: BinaryIO) -> None:
+    if format == "mfjson":
+        raise WayfoldError(f"MF-JSON holds only trajectories. Export the layer {layer} as GeoJSON.")
+    frame = source.view(layer, format)
+    if format == "csv":
+        write_csv(frame.rename({"geometry": "wkt"}), file)
+    elif format == "geojson":
+        writers.geojson(frame, source.dataset.geographic, file)
     else:
-        with _whole(path, overwrite) as draft:
-            if format == "gpkg":
-                writers.write_geopackage(batches(), draft, name)
-            else:
-                with gzip.open(draft, "wb", 3) if _gzipped(path) else draft.open("wb") as file:
-                    streamed[format](batches(), cast("BinaryIO", file))
-    points = int(table["points"].sum())
-    return Exported(name=name, path=path and str(path), format=format, trajectories=len(table), points=points)
+        writers.geoparquet(iter([frame]), source.dataset.geographic, file)
 
 
-def _gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-def _format(asked: str | None, path: Path | None) -> str:
-    ending = path.name.lower().removesuffix(".gz") if path else ".csv"
-    implied = next((format for format, suffixes in SUFFIXES.items() if ending.endswith(suffixes)), None)
-    format = ALIASES.get(asked.lower(), asked.lower()) if asked else implied
-    if format not in SUFFIXES:
-        cause = f"There is no format {asked!r}" if asked else f"The name {path} does not tell its format"
-        raise WayfoldError(
-            f"{cause}. End the name in one of these, or give it as --format: {', '.join(SUFFIXES)}."
+def _batches(connection: Connection, source: Source, format: str, progress: Progress) -> Iterator[Features]:
+    table = stored.catalogue(connection, source.dataset)
+    own = table.select("id", "object", "label", trajectory="name")
+    found = _with_results(connection, source.run, own) if source.run else own
+    first = [name for name in ("trajectory", "cluster", "object", "label") if name in found.columns]
+    properties = found.select(*first, pl.exclude("id", *first))
+    for column in attributes.to_columns(table["attributes"].to_list()):
+        name = ATTRIBUTE_PREFIX + column.name if column.name in properties else exported_name(column.name)
+        properties.insert_column(
+            properties.width, (column if format == "csv" else attributes.typed(column)).alias(name)
         )
-    if path and _gzipped(path) and format not in TEXT_FORMATS:
-        raise WayfoldError(f"{format} is not written with gzip. Leave out the .gz.")
-    return format
+    for rows, tracks in stored.parts(connection, source.dataset, table):
+        yield Features(properties[rows], tracks, source.dataset.times)
+        progress("Writing", rows.stop / len(table))
 
 
-def _subject(connection: Connection, name: str) -> tuple[Dataset, pl.DataFrame | None]:
-    """The dataset; or for a run, the version that it saw and the cluster of each trajectory."""
-    try:
-        return datasets.find(connection, name), None
-    except NotFoundError:
-        if not re.fullmatch(r"[A-Za-z]+-\d+", name):
-            raise
-    run = runs.finished(connection, name)
-    found = pl.DataFrame(
-        clusters.memberships(connection, run.id), schema_overrides={"id": pl.Int64, "cluster": pl.Int32}
-    )
-    return runs.dataset_of(connection, run), found
-
-
-@contextmanager
-def _whole(path: Path, overwrite: bool) -> Iterator[Path]:
-    """A draft that takes the path's place once it is complete."""
-    if path.exists() and not path.is_file():
-        raise WayfoldError(f"{path} is not a file. Give the path of one, or none for standard output.")
-    if path.exists() and path.stat().st_size and not overwrite:
-        raise WayfoldError(f"{path} already exists. Choose another name, or give --overwrite.")
-    real = path.resolve()
-    try:
-        with TemporaryDirectory(prefix=".wayfold-", dir=real.parent) as folder:
-            yield (draft := Path(folder, real.name))
-            if real.exists():
-                draft.chmod(real.stat().st_mode)
-            with draft.open("rb") as written:
-                os.fsync(written.fileno())
-            draft.replace(real)
-    except OSError as error:
-        raise WayfoldError(
-            f"{path} cannot be written: {error.strerror or error}. Choose another folder."
-        ) from None
+def _with_results(connection: Connection, run: RunRecord, table: pl.DataFrame) -> pl.DataFrame:
+    """Each trajectory's cluster and, where the run has any, its name and the outlier score."""
+    schema = {"id": pl.Int64, "cluster": pl.Int32, "outlier_score": pl.Float64}
+    found = pl.DataFrame(clusters.memberships(connection, run.id), schema)
+    if names := clusters.names(connection, run.id):
+        found = found.with_columns(cluster_name=pl.col("cluster").replace_strict(names, default=None))
+    if found["outlier_score"].is_null().all():
+        found = found.drop("outlier_score")
+    return table.join(found, on="id", maintain_order="left")

@@ -121,5 +121,6 @@ class Exported(Record):
     name: str
     path: str | None
     format: str
+    layers: list[str]
     trajectories: int
     points: int

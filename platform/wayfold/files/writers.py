@@ -111,51 +111,70 @@ def _write_collection(batches: Iterator[pl.Series], systems: str, target: Binary
     target.write(b"\n]}\n")
 
 
-def _table(features: Features) -> "pa.Table":
+def _table(features: Features) -> pl.DataFrame:
     pieces = Pieces.of(features)
     times = {} if features.times == "absent" else {"datetimes": pieces.time_lists()}
-    table = features.properties.with_columns(**times, geometry=pieces.wkb())
-    return table.to_arrow(compat_level=pl.CompatLevel.oldest())
+    return features.properties.with_columns(**times, geometry=pieces.wkb())
 
 
 def write_geoparquet(batches: Batches, target: BinaryIO) -> None:
-    import pyarrow.parquet as pq
-
     first = next(batches)
-    column: dict[str, object] = {
-        "encoding": "WKB",
-        "geometry_types": [],
-        **({} if first.tracks.geographic else {"crs": None}),
-    }
-    geo = {"version": "1.1.0", "primary_column": "geometry", "columns": {"geometry": column}}
-    table = _table(first)
-    with pq.ParquetWriter(
-        target, table.schema.with_metadata({"geo": json.dumps(geo)}), compression="zstd"
-    ) as file:
-        for part in chain([table], map(_table, batches)):
-            file.write_table(part)
+    geoparquet(map(_table, chain([first], batches)), first.tracks.geographic, target)
 
 
 def write_geopackage(batches: Batches, path: Path, layer: str) -> None:
+    first = next(batches)
+    geopackage(map(_table, chain([first], batches)), first.tracks.geographic, path, layer)
+
+
+def geoparquet(frames: Iterator[pl.DataFrame], geographic: bool, target: BinaryIO) -> None:
+    """From frames whose `geometry` is WKB."""
+    import pyarrow.parquet as pq
+
+    column: dict[str, object] = {
+        "encoding": "WKB",
+        "geometry_types": [],
+        **({} if geographic else {"crs": None}),
+    }
+    geo = {"version": "1.1.0", "primary_column": "geometry", "columns": {"geometry": column}}
+    tables = map(_arrow, frames)
+    first = next(tables)
+    with pq.ParquetWriter(
+        target, first.schema.with_metadata({"geo": json.dumps(geo)}), compression="zstd"
+    ) as file:
+        for table in chain([first], tables):
+            file.write_table(table)
+
+
+def geopackage(frames: Iterator[pl.DataFrame], geographic: bool, path: Path, layer: str) -> None:
+    """Add a layer, from frames whose `geometry` is WKB."""
     import pyogrio
 
-    for number, features in enumerate(batches):
-        table = _table(features)
-        if clash := next(
-            (n for n in table.column_names if [m.lower() for m in table.column_names].count(n.lower()) > 1),
-            None,
-        ):
+    for number, frame in enumerate(frames):
+        folded = [name.lower() for name in frame.columns]
+        if clash := next((name for name in frame.columns if folded.count(name.lower()) > 1), None):
             raise WayfoldError(
                 f"A GeoPackage cannot tell the column {clash} from its twin in another case. Export GeoParquet."
             )
         with warnings.catch_warnings(action="ignore"):  # It warns that planar data has no CRS.
             pyogrio.write_arrow(
-                table,
+                _arrow(frame),
                 path,
                 layer=re.sub(r"^(?=gpkg|sqlite_|\W)", "_", layer, flags=re.IGNORECASE),
                 driver="GPKG",
                 geometry_name="geometry",
                 geometry_type="Unknown",
-                crs="EPSG:4326" if features.tracks.geographic else None,
+                crs="EPSG:4326" if geographic else None,
                 append=bool(number),
             )
+
+
+def geojson(frame: pl.DataFrame, geographic: bool, target: BinaryIO) -> None:
+    """From a frame whose `geometry` is GeoJSON."""
+    properties = frame.drop("geometry").to_struct().struct.json_encode()
+    members = '"properties":' + properties + ',"geometry":' + frame["geometry"].fill_null("null")
+    _write_collection(iter([members] if len(frame) else []), "" if geographic else NO_CRS, target)
+
+
+def _arrow(frame: pl.DataFrame) -> "pa.Table":
+    return frame.to_arrow(compat_level=pl.CompatLevel.oldest())

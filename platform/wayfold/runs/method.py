@@ -31,4 +31,8 @@ class Method:
         abilities = [
             name for name in ("clusters", "history", "branches", "applies", "cut") if getattr(self, name)
         ]
-        return self.parameters.model_json_schema() | {"title": self.title, "abilities": abilities}
+        return self.parameters.model_json_schema() | {
+            "title": self.title,
+            "abilities": abilities,
+            "layers": self.layers,
+        }

@@ -140,3 +140,16 @@ def source_of(connection: Connection, dataset: Dataset) -> dict[str, Any]:
     """What the load of a version recorded about its files and columns."""
     this = (dataset_versions.c.dataset_id == dataset.id) & (dataset_versions.c.version == dataset.version)
     return dict(connection.execute(select(dataset_versions.c.source).where(this)).scalar_one())
+
+
+def lineage(connection: Connection, dataset: Dataset) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The options of the first load that a dataset comes from, and the recipes since then, in order."""
+    first = (dataset_versions.c.dataset_id == datasets.c.id) & (dataset_versions.c.version == 1)
+    query = select(datasets.c.parent_id, datasets.c.recipe, dataset_versions.c.source).join(
+        dataset_versions, first
+    )
+    key, recipes = dataset.id, list[dict[str, Any]]()
+    while (row := connection.execute(query.where(datasets.c.id == key)).one()).parent_id:
+        key = row.parent_id
+        recipes.insert(0, row.recipe)
+    return row.source["options"], recipes

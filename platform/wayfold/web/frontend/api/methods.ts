@@ -16,6 +16,7 @@ export interface Method {
   title: string;
   description: string;
   properties: Record<string, Field>;
+  layers: string[];
   abilities: ("clusters" | "history" | "branches" | "applies" | "cut")[];
 }
 

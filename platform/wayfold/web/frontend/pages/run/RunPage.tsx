@@ -18,7 +18,7 @@ export function RunPage({ name }: { name: string }) {
   const run = loaded.value;
   const methods = useMethods();
   if (!run || !methods.value) return <Awaiting for={[loaded, methods]} />;
-  const { abilities } = methods.value[run.method];
+  const { abilities, layers } = methods.value[run.method];
   const [done, clustered] = [run.state === "done", abilities.includes("clusters")];
   const cancel = () => act(() => post(path`/runs/${name}/cancel`).then(loaded.reload));
   const remove = () =>
@@ -49,7 +49,7 @@ export function RunPage({ name }: { name: string }) {
               Compare with parent
             </a>
           )}
-          {done && clustered && (
+          {done && (clustered || !!layers.length) && (
             <span class="row quiet">
               Export
               {Object.entries(EXPORTS).map(([format, title]) => (
