@@ -247,7 +247,7 @@ def print_run(one: "Run", as_json: bool) -> None:
     others = {
         name: value
         for name, value in one.metrics.items()
-        if name not in unlisted and not name.startswith("seconds_")
+        if name not in unlisted and not name.startswith("seconds_") and (value or name != "noise")
     }
     print_fields(
         {
@@ -257,7 +257,7 @@ def print_run(one: "Run", as_json: bool) -> None:
             "dataset": f"{one.dataset}, version {one.dataset_version}, {one.trajectories:,} trajectories",
             "parameters": settings(one.parameters),
             **{name: one.metrics.get(name) for name in ("clusters", *SCORES)},
-            **{name.replace("_", " "): value or None for name, value in others.items()},
+            **{name.replace("_", " "): value for name, value in others.items()},
             "warning": STRETCHED if one.metrics.get("scale_error", 0) > 0.1 else None,
             "best cuts": _best_cuts(one),
             "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
@@ -275,8 +275,10 @@ def _best_cuts(one: "Run") -> str:
 
 
 def _kind(one: "Run") -> str:
-    if one.within and one.kind == "trial":
-        return f"trial within {one.within.path} of {one.parent}"
+    if one.parent and one.kind == "trial":
+        return (
+            f"trial within {one.within.path} of {one.parent}" if one.within else f"follow-up of {one.parent}"
+        )
     return f"{one.kind} of {one.parent}" if one.parent else one.kind
 
 

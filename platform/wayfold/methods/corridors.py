@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.spatial.distance import cdist
 
 from wayfold.arrays import Bools, Floats, Ints
@@ -14,7 +15,8 @@ from wayfold.tracks.resample import evenly_in_space
 
 MOST_CLUSTERS = 1000
 FEWEST_WITNESSES, MOST_WITNESSES = 3, 40
-VERTICES = 48
+VERTICES, SMOOTHED_VERTICES = 48, 5
+FAR = 3  # In usual distances from the central member.
 INSIDE = 0.9  # The share of the members' paths that the width holds.
 TWIN_GAP = 0.15  # How far apart twins may run, as a share of their length.
 
@@ -65,15 +67,27 @@ def central_members(outlines: Floats, clusters: Ints, count: int) -> Ints:
 
 
 def _corridor(outlines: Floats) -> tuple[Floats, float]:
-    flat = outlines.reshape(len(outlines), -1)
-    central = outlines[cdist(flat, flat).sum(axis=1).argmin()]
+    central = outlines[own := _most_central(outlines)]
     feet, passing = nearest_points(central, outlines)
-    # A member that ends short of a vertex has no say in it. Sorting puts those last.
-    ranked, votes = np.sort(np.where(passing[..., None], feet, np.inf), axis=0), passing.sum(axis=0)
+    shifts = feet - central
+    gaps = np.linalg.norm(shifts, axis=2)
+    # A member that ends short of a vertex, or is far from it, has no say in it. Sorting puts those last.
+    voting = passing & (gaps <= FAR * np.median(gaps[passing]))
+    voting[own] = True
+    ranked, votes = np.sort(np.where(voting[..., None], shifts, np.inf), axis=0), voting.sum(axis=0)
     vertices = np.arange(VERTICES)
-    line = (ranked[(votes - 1) // 2, vertices] + ranked[votes // 2, vertices]) / 2
-    gaps = np.linalg.norm(feet - line, axis=2)[passing]
-    return line, 2 * float(np.quantile(gaps, INSIDE))
+    medians = (ranked[(votes - 1) // 2, vertices] + ranked[votes // 2, vertices]) / 2
+    line = central + uniform_filter1d(medians, SMOOTHED_VERTICES, axis=0, mode="nearest")
+    return line, 2 * float(np.quantile(np.linalg.norm(feet - line, axis=2)[passing], INSIDE))
+
+
+def _most_central(outlines: Floats) -> int:
+    """The member that passes nearest to all the others' points. Of two on one path, the one that goes their way."""
+    coarse = outlines[:, :: VERTICES // 12]
+    gaps = cdist(outlines[:, ::2].reshape(-1, 3), coarse.reshape(-1, 3))
+    reach = gaps.reshape(len(outlines), -1, len(outlines), coarse.shape[1]).min(axis=1).mean(axis=2)
+    aligned = np.linalg.norm(coarse[:, None] - coarse, axis=3).mean(axis=2)
+    return int((reach + reach.T / 3 + aligned / 10).sum(axis=1).argmin())
 
 
 @kernel(fastmath=True)

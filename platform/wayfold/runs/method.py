@@ -25,6 +25,8 @@ class Method:
     layers: tuple[str, ...] = ()  # Its own `analytics` views with geometries, which can be exported.
     # Raises for what `Parameters.objection` cannot see. It runs before a trial is queued.
     check: Callable[[Connection, Dataset, Any], None] | None = None
+    # Names the run on an earlier version of the dataset that a new trial builds on, and takes as its parent.
+    follows: Callable[[Connection, Dataset, Any], str | None] | None = None
 
     def describe(self) -> dict[str, Any]:
         """The JSON schema of the parameters, with what the method's runs can do."""

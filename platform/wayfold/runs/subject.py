@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Connection
@@ -21,7 +22,6 @@ class Subject:
     attempt: Attempt
     run: RunRecord
     dataset: Dataset
-    roster: Roster
     parent: RunRecord | None
 
     @classmethod
@@ -30,7 +30,12 @@ class Subject:
         with attempt.engine.connect() as connection:
             dataset = runs.dataset_of(connection, run)
             parent = runs.find(connection, run.parent, even_deleted=True) if run.parent else None
-            return cls(attempt, run, dataset, trajectories.roster(connection, dataset), parent)
+            return cls(attempt, run, dataset, parent)
+
+    @cached_property
+    def roster(self) -> Roster:
+        with self.attempt.engine.connect() as connection:
+            return trajectories.roster(connection, self.dataset)
 
     def tracks(self, rows: Ints | slice = slice(None)) -> Tracks:
         """The fixes of some rows of the roster; by default of all."""

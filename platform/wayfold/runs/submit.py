@@ -81,7 +81,17 @@ def _trials(
     if check := methods.find(method).check:
         for parameters in distinct:
             check(connection, data, parameters)
-    return [_queue(connection, actor, method, "trial", data, one.model_dump(), parent) for one in distinct]
+    parents = [parent or _followed(connection, method, data, one) for one in distinct]
+    return [
+        _queue(connection, actor, method, "trial", data, one.model_dump(), its_parent)
+        for one, its_parent in zip(distinct, parents, strict=True)
+    ]
+
+
+def _followed(connection: Connection, method: str, data: Dataset, parameters: Parameters) -> RunRecord | None:
+    follows = methods.find(method).follows
+    name = follows(connection, data, parameters) if follows else None
+    return runs.find(connection, name, even_deleted=True) if name else None
 
 
 def appliable(connection: Connection, name: str) -> RunRecord:

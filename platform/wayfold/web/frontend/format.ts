@@ -52,12 +52,10 @@ export function derivation(run: Run): string {
     : `${attribute}, ${bins} bins, bandwidth ${bandwidth}, by ${weighting}`;
 }
 
-export const kindOf = ({ kind, parent, within }: Run) =>
-  !parent
-    ? kind
-    : within && kind === "trial"
-      ? `trial within ${within.path} of ${parent}`
-      : `${kind} of ${parent}`;
+/** How a run stands to its parent, whose name follows. */
+export const relation = ({ kind, within }: Run) =>
+  kind !== "trial" ? `${kind} of` : within ? `trial within ${within.path} of` : "follow-up of";
+export const kindOf = (run: Run) => (run.parent ? `${relation(run)} ${run.parent}` : run.kind);
 
 /** What a finished run found, in a few words. */
 export function outcome({ metrics }: Run): string {

@@ -65,11 +65,6 @@ export function ClusterList({ run, cut, colours, unsaved }: Props) {
                       />
                       <Swatch colour={clusterColour(colours?.[cluster])} />{" "}
                       {cluster < 0 ? (run.kind === "apply" ? "novel" : "noise") : cluster}
-                      {name && (
-                        <span class="name" title={name}>
-                          {name}
-                        </span>
-                      )}
                     </label>
                   </td>
                   <td class="number">{whole(size)}</td>
@@ -77,10 +72,10 @@ export function ClusterList({ run, cut, colours, unsaved }: Props) {
                     {typical !== null && (
                       <button
                         class="link"
-                        title={typical}
+                        title={name ? `${name}: ${typical}` : typical}
                         onClick={() => setParameter("trajectory", typical)}
                       >
-                        {typical}
+                        {name ?? typical}
                       </button>
                     )}
                   </td>

@@ -2,7 +2,7 @@
 import { useAction, useApi } from "../../api/hooks";
 import { useMethods } from "../../api/methods";
 import { isUnfinished, path, post, type Run, withQuery } from "../../api/requests";
-import { derivation } from "../../format";
+import { derivation, relation } from "../../format";
 import { RunLink, Scores } from "../../parts/runs";
 import { Awaiting, Problem, State } from "../../parts/states";
 import { Apply } from "./Apply";
@@ -31,14 +31,8 @@ export function RunPage({ name }: { name: string }) {
             {run.name} <State work={run} />
           </h1>
           <p class="quiet">
-            {run.kind}{" "}
-            {run.parent && (
-              <>
-                {run.within && run.kind === "trial" ? `within ${run.within.path} of` : "of"}{" "}
-                <RunLink name={run.parent} />
-              </>
-            )}{" "}
-            on <a href={withQuery("/runs", { dataset: run.dataset })}>{run.dataset}</a> · {derivation(run)}
+            {run.parent ? relation(run) : run.kind} {run.parent && <RunLink name={run.parent} />} on{" "}
+            <a href={withQuery("/runs", { dataset: run.dataset })}>{run.dataset}</a> · {derivation(run)}
           </p>
         </div>
         {done && <Scores run={run} />}
