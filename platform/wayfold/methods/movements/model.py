@@ -1,0 +1,131 @@
+"""The model of one period, which answers questions in the dataset's own coordinates."""
+
+from functools import cached_property
+
+import numpy as np
+
+from wayfold.arrays import Ints
+from wayfold.methods.movements.graph import Graph, Transitions, build
+from wayfold.methods.movements.mining import mine
+from wayfold.methods.movements.questions import (
+    Likely,
+    Movement,
+    Pattern,
+    PatternQuestion,
+    Patterns,
+    Question,
+    Stretch,
+)
+from wayfold.methods.movements.regions import Ground, Region
+from wayfold.methods.movements.search import Search
+from wayfold.methods.movements.trips import Trips
+from wayfold.tracks import Tracks
+from wayfold.tracks.measure import lengths
+
+OUTLINED_CELLS = 100
+
+
+class Model:
+    """`empty` says why there are no trips, if there are none."""
+
+    def __init__(
+        self,
+        ground: Ground,
+        trips: Trips,
+        min_sup: int | None = None,
+        transitions: Transitions = "smoothed",
+        empty: str = "There are no trips.",
+    ) -> None:
+        self.ground, self.trips, self._empty = ground, trips.count, empty
+        self.routes = mine(trips, min_sup, ground.cells.key)
+        self._transitions = transitions
+
+    @cached_property
+    def graph(self) -> Graph:
+        return build(self.routes, self._transitions)
+
+    def likely(self, question: Question) -> Likely:
+        origin, no_origin = self._cells(question.origin, "origin")
+        destination, no_destination = self._cells(question.destination, "destination")
+        answer = Likely(trips=self.trips, min_sup=self.routes.min_sup, reason=no_origin or no_destination)
+        if answer.reason:
+            return answer
+        keys = self.routes.keys
+        search = Search(self.graph, np.isin(keys, origin), np.isin(keys, destination), question.ends)
+        found = search.movements(question.k, question.max_overlap, question.alternatives)
+        if not found:
+            return answer.model_copy(update={"reason": self._unreachable()})
+        likelihoods = np.array([one.log_likelihood for one in found])
+        with np.errstate(divide="ignore"):
+            total = max(np.log(search.total()), np.logaddexp.reduce(likelihoods))
+        movements = [
+            Movement(
+                path=(path := self.ground.path(one.cells)),
+                log_likelihood=one.log_likelihood,
+                share=np.exp(one.log_likelihood - total),
+                length=self._length(path),
+                support=one.support,
+                routes=[
+                    Stretch(first=first, last=last, support=count) for first, last, count in one.stretches
+                ],
+            )
+            for one in found
+        ]
+        return answer.model_copy(update={"movements": movements})
+
+    def patterns(self, question: PatternQuestion) -> Patterns:
+        cells, reason = self._cells(question.place, "place")
+        closed = self.routes.closed
+        keys, begins = closed.spelt
+        passed = np.concatenate([[0], np.cumsum(np.isin(keys, cells))])
+        first = begins + closed.steps * (question.relation == "to")
+        last = begins + closed.steps * (question.relation != "from")
+        matching = np.flatnonzero(passed[last + 1] > passed[first])
+        best = matching[np.argsort(-(closed.support * closed.steps)[matching], kind="stable")[: question.k]]
+        if not reason and not len(best):
+            verb = {"through": "passes through", "from": "starts at", "to": "ends at"}[question.relation]
+            reason = f"No route that {verb} the place occurs {self.routes.min_sup:,} times in the period."
+        outlined = np.searchsorted(self.ground.cells.key, cells[:OUTLINED_CELLS])
+        return Patterns(
+            trips=self.trips,
+            min_sup=self.routes.min_sup,
+            reason=reason,
+            cells=self.ground.corners[outlined].tolist(),
+            matching=len(matching),
+            patterns=[
+                Pattern(
+                    path=(path := self.ground.path(closed.cells(route))),
+                    length=self._length(path),
+                    support=closed.support[route],
+                    free_demand=closed.free_demand[route],
+                    free_supply=closed.free_supply[route],
+                )
+                for route in best
+            ],
+        )
+
+    def _cells(self, text: str, name: str) -> tuple[Ints, str | None]:
+        """The cells of a place, and why they lead to no answer if that is plain already."""
+        cells = self.ground.touching(Region.parse(text, name, self.ground.grid.projection is not None))
+        if not self.trips:
+            return cells, self._empty
+        if not len(cells):
+            extent = self.ground.extent_in_words()
+            return (
+                cells,
+                f"The {name} is outside the data: no trip touches it. The trips lie within {extent}.",
+            )
+        if not np.isin(cells, self.routes.keys).any():
+            return cells, f"No trip of the period touches the {name}. Widen it, or the period."
+        return cells, None
+
+    def _unreachable(self) -> str:
+        if self._transitions == "smoothed":
+            return "The destination cannot be reached from the origin by steps that the period's trips took."
+        return (
+            f"The destination cannot be reached from the origin by routes that occur {self.routes.min_sup:,} times "
+            "in the period. Widen the places or the period, or run with transitions=smoothed."
+        )
+
+    def _length(self, path: list[list[float]]) -> float:
+        return float(lengths(Tracks.from_arrays([path], self.ground.grid.projection is not None))[0])
