@@ -78,7 +78,9 @@ def _corridor(outlines: Floats) -> tuple[Floats, float]:
     vertices = np.arange(VERTICES)
     medians = (ranked[(votes - 1) // 2, vertices] + ranked[votes // 2, vertices]) / 2
     line = central + uniform_filter1d(medians, SMOOTHED_VERTICES, axis=0, mode="nearest")
-    return line, 2 * float(np.quantile(np.linalg.norm(feet - line, axis=2)[passing], INSIDE))
+    points = outlines.reshape(-1, 3)
+    (feet,), (beside,) = nearest_points(points, line[None])
+    return line, 2 * float(np.quantile(np.linalg.norm(feet - points, axis=1)[beside | ~beside.any()], INSIDE))
 
 
 def _most_central(outlines: Floats) -> int:
