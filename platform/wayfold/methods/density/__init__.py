@@ -1,1 +1,1 @@
-"""Density-based clustering of whole trajectories."""
+"""Density-based clustering of whole trajectories. `clustering.optics` does it all in memory."""

@@ -31,13 +31,17 @@ class Reachability:
 
     def labels(self, cut: float) -> Ints:
         """The clusters from 0, the largest first. The core items are grouped exactly as by DBSCAN."""
+        return numbered(self.groups(cut))
+
+    def groups(self, cut: float) -> Ints:
+        """The same clusters under any numbers up to the count of items."""
         is_core, groups = self.core <= cut, np.empty(len(self), np.int64)
         groups[self.order] = np.cumsum(self.reach[self.order] > cut)
         groups[~is_core] = NOISE
         items, cores = self.borders[(self.joins <= cut) & ~is_core[self.borders[:, 0]]].T
         items, nearest = np.unique(items, return_index=True)
         groups[items] = groups[cores[nearest]]
-        return numbered(groups)
+        return groups
 
 
 def numbered(groups: Ints) -> Ints:

@@ -19,7 +19,7 @@ from wayfold.validation import validated
 
 Trajectories: TypeAlias = Tracks | Sequence[ArrayLike]
 
-STAGE = "Measuring distances"
+STAGE = "measuring"
 TASKS = 200
 PAIRS_PER_TASK = 1 << 18
 
@@ -38,11 +38,16 @@ def pairwise(
     `trajectories` is `Tracks`, or one array for each with the columns x, y and perhaps seconds. Those are
     planar unless `geographic` is set. `settings` are fields of `DistanceParameters`.
     """
-    tracks, parameters = _checked(trajectories, geographic), _parameters(distance, settings)
-    out = np.empty(len(tracks) * (len(tracks) - 1) // 2)
-    if len(tracks):
-        paths = prepared(tracks, resolved(parameters, tracks))
-        _fill(paths, paths, True, out, threads, lambda share: progress(STAGE, 1 - (1 - share) ** 2))
+    tracks, parameters = checked_tracks(trajectories, geographic), _parameters(distance, settings)
+    if not len(tracks):
+        return np.empty(0)
+    return all_pairs(prepared(tracks, resolved(parameters, tracks)), threads, progress)
+
+
+def all_pairs(paths: Paths, threads: int | None = None, progress: Progress = silent) -> Floats:
+    """`pairwise` for paths that are prepared."""
+    out = np.empty(len(paths) * (len(paths) - 1) // 2)
+    _fill(paths, paths, True, out, threads, lambda share: progress(STAGE, 1 - (1 - share) ** 2))
     return out
 
 
@@ -60,7 +65,7 @@ def crosswise(
 
     Unset settings are chosen from the others alone, so a row does not depend on which rows come with it.
     """
-    rows, columns = _checked(trajectories, geographic), _checked(others, geographic)
+    rows, columns = checked_tracks(trajectories, geographic), checked_tracks(others, geographic)
     parameters, out = _parameters(distance, settings), np.empty((len(rows), len(columns)))
     if out.size:
         if rows.geographic != columns.geographic:
@@ -80,7 +85,7 @@ def _parameters(distance: str | DistanceParameters, settings: dict[str, Any]) ->
     return validated(DistanceParameters, {"distance": distance} | settings)
 
 
-def _checked(trajectories: Trajectories, geographic: bool) -> Tracks:
+def checked_tracks(trajectories: Trajectories, geographic: bool) -> Tracks:
     """The kernels check no index and no value, so everything that they rely on is checked here."""
     if isinstance(trajectories, Tracks):
         tracks = trajectories

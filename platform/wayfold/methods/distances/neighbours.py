@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wayfold.arrays import Floats, Ints, Ints32
+from wayfold.arrays import Bools, Floats, Ints, Ints32
 from wayfold.kernels import kernel, map_ranges
 from wayfold.methods.distances.alignment import LANES
 from wayfold.methods.distances.blocks import in_blocks, measure
@@ -31,6 +31,10 @@ class Graph:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+    def keeping(self, edges: Bools) -> "Graph":
+        kept = np.flatnonzero(edges)
+        return Graph(np.searchsorted(kept, self.starts), self.columns[kept], self.distances[kept])
 
     def nearest(self, count: int) -> tuple[Ints, Floats]:
         """Each row's nearest columns and their distances, ties by index; then -1 and infinity."""

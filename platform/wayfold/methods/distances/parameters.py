@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 from wayfold.methods.parameters import Parameters
+from wayfold.units import Duration, LengthOrZero
 
 Distance: TypeAlias = Literal[
     "start",
@@ -38,21 +39,18 @@ class DistanceParameters(Parameters):
     checkpoints: int = Field(
         10, ge=0, le=1000, description="For check points: how many lie between the start and the end"
     )
-    spacing: float | None = Field(
+    spacing: LengthOrZero | None = Field(
         None,
-        ge=0,
-        description="First resample each trajectory at this spacing, in metres; 0 keeps its fixes. "
+        description="First resample each trajectory at this spacing, such as 200m; 0 keeps its fixes. "
         "If unset, only route resamples, at the usual step",
     )
-    time_step: float | None = Field(
+    time_step: Duration | None = Field(
         None,
-        gt=0,
-        description="For route+dynamics: the seconds between comparisons. The usual interval if unset",
+        description="For route+dynamics: the time between comparisons. The usual interval if unset",
     )
-    tolerance: float | None = Field(
+    tolerance: LengthOrZero | None = Field(
         None,
-        ge=0,
-        description="For lcss and edr: fixes within this many metres match. The usual step if unset",
+        description="For lcss and edr: fixes this close match. The usual step if unset",
     )
     gap_x: float | None = Field(
         None,
@@ -65,8 +63,12 @@ class DistanceParameters(Parameters):
         None, ge=-FARTHEST, le=FARTHEST, description="For erp: that point's latitude or y"
     )
 
+    @property
+    def uses_times(self) -> bool:
+        return self.distance in WITHOUT_TIMES
+
     def objection(self, trajectories: int, timed: bool) -> str | None:
-        if self.distance in WITHOUT_TIMES and not timed:
+        if self.uses_times and not timed:
             return (
                 f"has no times, which the distance {self.distance} needs. "
                 f"Use distance={WITHOUT_TIMES[self.distance]} instead."

@@ -1,5 +1,6 @@
 """Trajectories in the form that one distance's kernel reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -52,6 +53,18 @@ class Paths:
     @property
     def sizes(self) -> Ints:
         return np.diff(self.offsets)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Paths"]) -> "Paths":
+        if len(parts) == 1:
+            return parts[0]
+        corners = np.concatenate([part.box for part in parts])
+        return replace(
+            parts[0],
+            points=np.concatenate([part.points for part in parts]),
+            offsets=offsets_of(np.concatenate([part.sizes for part in parts])),
+            box=np.array([corners.min(axis=0), corners.max(axis=0)]),
+        )
 
     def take(self, rows: Ints) -> "Paths":
         sizes = self.sizes[rows]

@@ -1,0 +1,64 @@
+"""Standing for each cluster by a few of its members, and assigning other trajectories by those."""
+
+import numpy as np
+
+from wayfold.arrays import Bools, Floats, Ints, Ints32
+from wayfold.kernels import kernel
+from wayfold.methods.density.reachability import NOISE
+from wayfold.methods.distances.neighbours import Graph, within
+from wayfold.methods.distances.paths import Paths
+
+
+def cover(graph: Graph, labels: Ints, is_core: Bools, cut: float) -> Ints:
+    """Core members such that every member is within the cut of one in its own cluster, ascending.
+
+    Each is the one that covers the most members not yet covered.
+    """
+    chosen = np.zeros(len(graph), bool)
+    gains, covered = np.zeros(len(graph), np.int64), labels == NOISE
+    _cover(graph.starts, graph.columns, graph.distances, cut, labels, is_core, gains, covered, chosen)
+    return np.flatnonzero(chosen)
+
+
+def nearest(paths: Paths, prototypes: Paths, cut: float, threads: int | None = None) -> Ints:
+    """For each path, its nearest prototype within the cut, or -1."""
+    return within(paths, prototypes, cut, threads).nearest(1)[0][:, 0]
+
+
+def clusters_of(matches: Ints, clusters: Ints) -> Ints:
+    """From the results of `nearest` and each prototype's cluster."""
+    return np.append(clusters, NOISE)[matches]
+
+
+@kernel()
+def _cover(
+    starts: Ints,
+    columns: Ints32,
+    distances: Floats,
+    cut: float,
+    labels: Ints,
+    is_core: Bools,
+    gains: Ints,
+    covered: Bools,
+    chosen: Bools,
+) -> None:
+    for item in range(len(gains)):
+        if is_core[item]:
+            gains[item] = 1
+            for k in range(starts[item], starts[item + 1]):
+                gains[item] += distances[k] <= cut and labels[columns[k]] == labels[item]
+    while True:
+        best = 0
+        for item in range(len(gains)):
+            best = item if gains[item] > gains[best] else best
+        if gains[best] <= 0:
+            return
+        chosen[best] = True
+        for edge in range(starts[best] - 1, starts[best + 1]):  # The first stands for the prototype itself.
+            member = best if edge < starts[best] else columns[edge]
+            if covered[member] or labels[member] != labels[best] or (member != best and distances[edge] > cut):
+                continue
+            covered[member] = True
+            gains[member] -= 1
+            for k in range(starts[member], starts[member + 1]):
+                gains[columns[k]] -= distances[k] <= cut and labels[columns[k]] == labels[member]
