@@ -41,7 +41,8 @@ class Parameters(BaseModel):
                 span = f"{low:g} or more" if "minimum" in limits else f"over {low:g}"
             else:
                 span = {"boolean": "true, false", "string": "text"}.get(limits.get("type"), "")
-            default = "" if field["default"] is None else str(field["default"]).lower()
+            value = field["default"]
+            default = "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
             rows.append(
                 (name, default, ", ".join(limits["enum"]) if "enum" in limits else span, field["description"])
             )

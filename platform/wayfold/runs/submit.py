@@ -40,10 +40,9 @@ def within(
     parent, chosen = _kept(connection, name), sorted(set(chosen))
     methods.require(parent.method, "clusters", "puts no trajectories in clusters")
     counts = clusters.census(connection, parent.id, chosen)
-    words = ["noise" if number == -1 else str(number) for number in chosen]
-    if empty := [word for number, word in zip(chosen, words, strict=True) if number not in counts]:
+    if empty := [number for number in chosen if number not in counts]:
         raise WayfoldError(
-            f"{parent.name} has nothing in cluster {empty[0]}. `wayfold clusters {parent.name}` lists its clusters."
+            f"{parent.name} has nothing in cluster {_in_short(empty)}. `wayfold clusters {parent.name}` lists its clusters."
         )
     if not chosen:
         raise WayfoldError(f"Choose one or more of the clusters of {parent.name}.")
@@ -52,12 +51,21 @@ def within(
         run=parent.name,
         run_id=parent.id,
         clusters=tuple(chosen),
-        path=(f"{parent.within.path}." if parent.within else "") + "+".join(words),
+        path=(f"{parent.within.path}." if parent.within else "") + _in_short(chosen),
         trajectories=trajectories,
         points=points,
         labelled=labelled,
     )
     return _trials(connection, actor, method, runs.dataset_of(connection, parent).only(part), choices, parent)
+
+
+def _in_short(numbers: Sequence[int]) -> str:
+    """Ascending clusters as text, such as noise+0-5+7+8."""
+    words, rest = ["noise"] * (-1 in numbers), [number for number in numbers if number != -1]
+    for _, group in itertools.groupby(enumerate(rest), lambda pair: pair[1] - pair[0]):
+        span = [str(number) for _, number in group]
+        words += span if len(span) < 3 else [f"{span[0]}-{span[-1]}"]
+    return "+".join(words)
 
 
 def _trials(

@@ -11,9 +11,13 @@ const CLUSTERS = (
   .split(" ")
   .map(parse);
 
-/** Noise has no colour of its own. */
+/** Noise has no colour of its own. A number of the form 0x1RRGGBB is that colour. */
 export const clusterColour = (index?: number) =>
-  index === undefined ? NOISE : CLUSTERS[index % CLUSTERS.length];
+  index === undefined || index < 0
+    ? NOISE
+    : index >> 24
+      ? parse(index.toString(16).slice(1))
+      : CLUSTERS[index % CLUSTERS.length];
 const NOISE = parse("9aa1aa");
 export const [RED, BLUE, GREEN, GREY, SLATE] = ["d1242f", "1565d8", "009e73", "c5cad1", "4a6785"].map(parse);
 export const css = (colour: Colour) => `rgb(${colour.join(" ")})`;

@@ -14,6 +14,8 @@ import { useStep } from "./StepBar";
 /** `stress` marks rows unless a step or the outliers are shown. */
 interface Props extends Pick<MapProps, "layers" | "overlay" | "onBox" | "stress" | "children"> {
   shapes: Shapes;
+  /** Whether all that is not stressed is grey. */
+  muted?: boolean;
   history?: History;
   colouring?: Schemas["Colouring"];
   cut?: Schemas["Cut"];
@@ -24,7 +26,7 @@ const MOST_TAGS = 40;
 const MARKED_SHARE = 0.02;
 const pick = (name: string | null) => setParameter("trajectory", name);
 
-export function ClusterMap({ shapes, history, colouring, cut, member, children, ...more }: Props) {
+export function ClusterMap({ shapes, history, colouring, cut, member, muted, children, ...more }: Props) {
   const [step] = useStep();
   const [pair] = useList("pair");
   const [outliers, setOutliers] = useNumber("outliers");
@@ -38,11 +40,11 @@ export function ClusterMap({ shapes, history, colouring, cut, member, children, 
       const cluster = colouring.clusters[row];
       return !visibility.shows(cluster)
         ? null
-        : atStep || outliers !== null
+        : atStep || outliers !== null || muted
           ? GREY
           : clusterColour(colouring.colours[cluster]);
     },
-    [colouring, visibility.key, atStep, outliers !== null],
+    [colouring, visibility.key, atStep, outliers !== null, muted],
   );
   const isOutlier = (row: number) =>
     !!colouring && colouring.outlier_scores[row] >= outliers! && visibility.shows(colouring.clusters[row]);

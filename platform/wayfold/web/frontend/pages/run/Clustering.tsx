@@ -31,7 +31,7 @@ export function useClusters(run: Run, unsaved?: Unsaved | null) {
 interface Props {
   run: Run;
   found: ReturnType<typeof useClusters>;
-  map?: Pick<MapProps, "layers" | "overlay" | "onBox" | "stress" | "children">;
+  map?: Pick<MapProps, "layers" | "overlay" | "onBox" | "stress" | "children"> & { muted?: boolean };
   /** A panel under the map, and panels beside it. */
   below?: ComponentChildren;
   beside?: ComponentChildren;
