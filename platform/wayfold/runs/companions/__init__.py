@@ -1,0 +1,1 @@
+"""Companions in the database: trials on datasets, monitors of streams, and playback."""
