@@ -44,6 +44,9 @@ class TravelledGroup(Group):
     length: float = Field(description="Of the path of its members' mean position")
 
 
+COLUMNS = ", ".join(TravelledGroup.model_fields)
+
+
 class Companions(Record):
     total: int = Field(description="The groups that match, of which `groups` may be only some")
     groups: list[TravelledGroup]
@@ -82,7 +85,7 @@ def listing(
     values = {"run": run, "object": object, "limit": limit, "offset": offset}
     source = holding(connection, "analytics.companions WHERE run = :run", values, object)
     query = f"""
-        SELECT {", ".join(TravelledGroup.model_fields)} FROM {source}
+        SELECT {COLUMNS} FROM {source}
         ORDER BY {ORDERS[sort]}, number LIMIT :limit OFFSET :offset
     """
     return Companions(
@@ -92,7 +95,7 @@ def listing(
 
 
 def find(connection: Connection, run: str, number: int) -> TravelledGroup | None:
-    query = f"SELECT {', '.join(TravelledGroup.model_fields)} FROM analytics.companions WHERE run = :run AND number = :n"
+    query = f"SELECT {COLUMNS} FROM analytics.companions WHERE run = :run AND number = :n"
     row = connection.execute(text(query), {"run": run, "n": number}).first()
     return TravelledGroup.model_validate(row) if row else None
 

@@ -56,7 +56,9 @@ function Start({ onClose }: { onClose: () => void }) {
 }
 
 function Listing() {
-  const listed = useApi<Monitor[]>("/monitors", { pollWhile: (all) => all.some((one) => one.state === "running") });
+  const listed = useApi<Monitor[]>("/monitors", {
+    pollWhile: (all) => all.some((one) => one.state === "running"),
+  });
   const [starting, setStarting] = useState(false);
   return (
     <>

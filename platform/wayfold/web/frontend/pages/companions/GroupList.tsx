@@ -90,11 +90,17 @@ export function GroupList({ run, listed, unit, chosen, choose }: Props) {
       <footer class="quiet">
         {value && value.total > PAGE && (
           <p class="row">
-            <button disabled={!offset} onClick={() => setParameter("offset", Math.max(offset - PAGE, 0) || null)}>
+            <button
+              disabled={!offset}
+              onClick={() => setParameter("offset", Math.max(offset - PAGE, 0) || null)}
+            >
               Previous
             </button>
             {whole(offset + 1)} to {whole(offset + value.groups.length)}
-            <button disabled={offset + PAGE >= value.total} onClick={() => setParameter("offset", offset + PAGE)}>
+            <button
+              disabled={offset + PAGE >= value.total}
+              onClick={() => setParameter("offset", offset + PAGE)}
+            >
               Next
             </button>
           </p>

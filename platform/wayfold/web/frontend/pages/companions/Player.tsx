@@ -52,11 +52,13 @@ export function Player({ shapes, film, groups, choose }: Props) {
   const { time, playing, speed, setSpeed, seek, toggle } = useClock(film, opening);
   const { layers, frame } = useMemo(() => {
     const column = new Map(film.names.map((name, object) => [name, object]));
-    const data = shown.toReversed().flatMap(({ number, members, start_t, end_t }) =>
-      members
-        .filter((name) => column.has(name))
-        .map((name) => ({ number, path: trail(film, column.get(name)!, start_t, end_t, geographic) })),
-    );
+    const data = shown
+      .toReversed()
+      .flatMap(({ number, members, start_t, end_t }) =>
+        members
+          .filter((name) => column.has(name))
+          .map((name) => ({ number, path: trail(film, column.get(name)!, start_t, end_t, geographic) })),
+      );
     const places = data.flatMap((one) => one.path);
     const trails = () =>
       new PathLayer<(typeof data)[number]>({
@@ -68,13 +70,18 @@ export function Player({ shapes, film, groups, choose }: Props) {
         widthUnits: "pixels",
         pickable: true,
       });
-    return { layers: [trails], frame: places.length > 1 ? asShapes(positionsOf(places), geographic) : undefined };
+    return {
+      layers: [trails],
+      frame: places.length > 1 ? asShapes(positionsOf(places), geographic) : undefined,
+    };
   }, [film, shown]);
   const pick = useCallback((_: number[], one?: { number: number }) => one && choose(one.number), []);
 
   // An object in several groups takes the colour of the first listed.
   const together = shown.filter((one) => one.start_t <= time + 1e-6 && time <= one.end_t + 1e-6);
-  const groupOf = new Map(together.toReversed().flatMap((one) => one.members.map((name) => [name, one.number])));
+  const groupOf = new Map(
+    together.toReversed().flatMap((one) => one.members.map((name) => [name, one.number])),
+  );
   const own = new Set(film.group?.members);
   const overlay = (project: (at: number[]) => number[]) => {
     const present = film.names.flatMap((name, object) => {
@@ -85,7 +92,10 @@ export function Player({ shapes, film, groups, choose }: Props) {
     let line = -Infinity;
     return (
       <>
-        <path class="bystanders" d={present.map(({ at, marked }) => (marked ? "" : `M${at}h0.01`)).join("")} />
+        <path
+          class="bystanders"
+          d={present.map(({ at, marked }) => (marked ? "" : `M${at}h0.01`)).join("")}
+        />
         {marked.map(({ name, at: [x, y] }) => (
           <circle
             key={name}
@@ -93,7 +103,7 @@ export function Player({ shapes, film, groups, choose }: Props) {
             cx={x}
             cy={y}
             r="5.5"
-            color={css(clusterColour(groupOf.get(name) ?? film.group?.number))}
+            style={{ color: css(clusterColour(groupOf.get(name) ?? film.group?.number)) }}
           />
         ))}
         {own.size > 0 &&
@@ -108,7 +118,14 @@ export function Player({ shapes, film, groups, choose }: Props) {
   };
   return (
     <>
-      <TrajectoryMap shapes={shapes} frame={frame} paint={grey} layers={layers} overlay={overlay} onPoint={pick}>
+      <TrajectoryMap
+        shapes={shapes}
+        frame={frame}
+        paint={grey}
+        layers={layers}
+        overlay={overlay}
+        onPoint={pick}
+      >
         <span>
           {film.group
             ? `Group ${film.group.number}, ${instant(film.group.start_t, film.absolute)} to ${instant(film.group.end_t, film.absolute)}`

@@ -53,7 +53,8 @@ export function Timeline({ film, groups, time, choose }: Props) {
         onClick={() => choose(number === chosen ? null : number)}
       >
         <title>
-          Group {number}: {members.length} objects for {duration(seconds)}, from {instant(start_t, film.absolute)}
+          Group {number}: {members.length} objects for {duration(seconds)}, from{" "}
+          {instant(start_t, film.absolute)}
         </title>
       </rect>
     ));

@@ -83,12 +83,16 @@ function LiveMap({ monitor, groups }: { monitor: Monitor; groups: Seen[] }) {
     const waiting = "No object has a position yet. An object needs fixes that are at most max_gap apart.";
     return <p class="map awaiting">{running ? waiting : "No groups to show."}</p>;
   }
-  const tags = groups.map(
-    (one): Tag => ({ places: [[one.x, one.y]], text: String(one.members.length), colour: colourOf(one) }),
-  );
+  const tags = groups.map((one): Tag => ({
+    places: [[one.x, one.y]],
+    text: String(one.members.length),
+    colour: colourOf(one),
+  }));
   return (
     <TrajectoryMap shapes={shapes} frame={frame.current} paint={slate} tags={tags}>
-      <span>{running ? "All objects, and each group with its size" : "Where each group ended, with its size"}</span>
+      <span>
+        {running ? "All objects, and each group with its size" : "Where each group ended, with its size"}
+      </span>
     </TrajectoryMap>
   );
 }
@@ -115,7 +119,8 @@ export function Watch({ name }: { name: string }) {
       monitor.sealed_t === null ? "–" : instant(monitor.sealed_t, absolute),
   };
   const stop = () =>
-    confirm(`Stop ${name}? Its groups are kept, but it cannot be started again.`) && act(() => post(`${base}/stop`));
+    confirm(`Stop ${name}? Its groups are kept, but it cannot be started again.`) &&
+    act(() => post(`${base}/stop`));
   return (
     <>
       <header class="run-heading">

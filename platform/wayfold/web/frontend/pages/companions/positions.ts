@@ -36,7 +36,13 @@ export function placeOf(film: Film, object: number, t: number, geographic: boole
 }
 
 /** An object's places in the frames of a period, in which it must be present. They run on across the antimeridian. */
-export function trail(film: Film, object: number, start: number, end: number, geographic: boolean): number[][] {
+export function trail(
+  film: Film,
+  object: number,
+  start: number,
+  end: number,
+  geographic: boolean,
+): number[][] {
   const places: number[][] = [];
   const [first, last] = [start, end].map((t) => +((t - film.start) / film.step).toFixed(4));
   for (let frame = Math.max(Math.ceil(first), 0); frame <= Math.min(last, lastFrame(film)); frame++) {
