@@ -95,7 +95,7 @@ def test_long_steps_over_the_antimeridian_join_neighbouring_cells_in_their_time_
 @pytest.mark.parametrize("geographic", [False, True])
 def test_a_single_fix_is_one_cell_and_no_move(geographic):
     found = summarise(Tracks.from_arrays([[(5, 5)]], geographic))
-    assert found.visits.rows() == [(0, 0, 1, 1, 1, 1)]
+    assert found.visits.rows() == [(None, 0, 1, 1, 1, 1)]
     assert found.moves.is_empty()
     assert len(found.outlines()) == 1
 

@@ -59,7 +59,7 @@ def test_cells_are_clusters_with_the_largest_first_and_near_ones_look_alike():
     points = np.repeat([[0, 0], [100, 0], [80, 0]], [10, 30, 20], axis=0) + rng.normal(0, 1, (60, 2))
     found = tessellate(points)
     assert found.clusters.tolist() == [2] * 10 + [0] * 30 + [1] * 20
-    near, far, _ = pdist(found.colours)
+    near, far, _ = pdist(found.colours[:, None] >> [16, 8, 0] & 255)
     assert near < far / 2
     assert not tessellate(points, radius=500).clusters.any()
 

@@ -1,7 +1,115 @@
-"""The client's actions on features and flows."""
+"""The client's summaries of a dataset or of any run's clusters: features, flows and the space-time cube.
 
-from wayfold.client.runs import RunActions
+`clusters` is a number or several, with -1 for the noise; by default all.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from wayfold.client.runs import Run, RunActions
+from wayfold.client.session import name_of
+from wayfold.errors import WayfoldError
+from wayfold.methods.cube.parameters import CubeParameters
+from wayfold.methods.flows.parameters import FlowParameters
+from wayfold.store import console, runs
+from wayfold.store.runs import RunRecord
+from wayfold.validation import validated
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wayfold.runs.distributions import Distributions
+    from wayfold.runs.flows import Flows
+
+Clusters: TypeAlias = int | Iterable[int] | None
 
 
 class FlowActions(RunActions):
-    pass
+    def features(self, run: str | Run) -> "pl.DataFrame":
+        """The table of a run of the method features."""
+        from wayfold.methods.features.catalogue import FEATURES
+
+        return self._rows(run, "features", "features", ["trajectory", "cluster", *FEATURES])
+
+    def projection(self, run: str | Run) -> "pl.DataFrame":
+        """Where each trajectory of a run of the method sammon lies."""
+        return self._rows(
+            run, "sammon", "projection", ["trajectory", "cluster", "x", "y", "landmark", "colour"]
+        )
+
+    def distributions(self, name: str | Run, clusters: Clusters = None) -> "Distributions":
+        """The histogram and quartiles of each feature in each cluster."""
+        from wayfold.runs import distributions
+
+        with self.engine.connect() as connection:
+            return distributions.of(connection, name_of(name), _listed(clusters))
+
+    def flows(
+        self, name: str | Run, clusters: Clusters = None, *, wait: bool = True, **parameters: Any
+    ) -> Run:
+        """Store a flow map, as a run. `flow_map` reads it. A run that is a flow map already is returned."""
+        from wayfold.runs.parts import Part, named
+
+        choices = {key: [value] for key, value in parameters.items()}
+        with self.engine.connect() as connection:
+            whole = named(connection, name_of(name))
+            if _is_flow_map(whole, clusters, parameters):
+                return self.show(whole.name)
+            labels = Part.of(connection, whole, _listed(clusters)).clusters
+        if labels is None:
+            return self.submit("flows", whole.name, choices, wait)[0].checked()
+        return self.submit_within(whole.name, sorted(set(labels.tolist())), "flows", choices, wait)[
+            0
+        ].checked()
+
+    def flow_map(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "Flows":
+        """The cells and moves of a stored flow map. For a dataset or a clustering, a preview that is not stored."""
+        from wayfold.runs import flows
+        from wayfold.runs.parts import named
+
+        with self.engine.connect() as connection:
+            whole = named(connection, name_of(name))
+            if isinstance(whole, RunRecord) and _is_flow_map(whole, clusters, parameters):
+                return flows.stored(connection, whole)
+            return flows.preview(connection, whole, _listed(clusters), validated(FlowParameters, parameters))
+
+    def cube(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "pl.DataFrame":
+        """Each fix with its time transformed, as `z`. The parameters are `time`, `timezone` and `wrap`."""
+        import polars as pl
+
+        return pl.concat(self.cube_batches(name, clusters, **parameters))
+
+    def cube_batches(
+        self, name: str | Run, clusters: Clusters = None, **parameters: Any
+    ) -> Iterator["pl.DataFrame"]:
+        """The same, a few hundred thousand rows at a time."""
+        from wayfold.runs import cubes
+
+        checked = validated(CubeParameters, parameters)
+        with self.engine.connect() as connection:
+            whole = cubes.part(connection, name_of(name), _listed(clusters), checked)
+            yield from cubes.fixes(connection, whole, checked)
+
+    def _rows(self, run: str | Run, method: str, view: str, columns: list[str]) -> "pl.DataFrame":
+        with self.engine.connect() as connection:
+            found = runs.finished(connection, name_of(run))
+        if found.method != method:
+            raise WayfoldError(f"{found.name} has no {view}. That takes a run of {method}.")
+        return console.rows_of_run(
+            self.servers.reader_url, view, ", ".join(columns), found.name, "trajectory"
+        )
+
+
+def _listed(clusters: Clusters) -> list[int] | None:
+    if clusters is None:
+        return None
+    return [int(one) for one in clusters] if isinstance(clusters, Iterable) else [int(clusters)]
+
+
+def _is_flow_map(whole: object, clusters: Clusters, parameters: dict[str, Any]) -> bool:
+    if not isinstance(whole, RunRecord) or whole.method != "flows":
+        return False
+    if clusters is not None or parameters:
+        source = whole.within.run if whole.within else whole.dataset
+        raise WayfoldError(f"{whole.name} is a finished flow map. For other settings, make one of {source}.")
+    return True

@@ -27,10 +27,16 @@ class Scale:
     def __call__(self, values: Floats) -> Floats:
         """(trajectories, 1), or (trajectories, 2) for direction. A missing value goes to the middle."""
         if self.feature == "direction":
-            return np.nan_to_num(np.column_stack([np.sin(np.radians(values)), np.cos(np.radians(values))]))
+            compass: Floats = np.column_stack([np.sin(np.radians(values)), np.cos(np.radians(values))])
+            return np.nan_to_num(compass)
         values = np.log1p(values / self.knee) if self.knee else values
-        column: Floats = np.nan_to_num((values[:, None] - self.centre) / self.spread)
-        return np.asarray(column.clip(-FARTHEST, FARTHEST))
+        return np.asarray(
+            np.nan_to_num((values[:, None] - self.centre) / self.spread).clip(-FARTHEST, FARTHEST)
+        )
+
+
+def varies(values: Floats) -> bool:
+    return bool(len(values) and np.ptp(values) > ROUNDING * values.max())
 
 
 def fit(table: Table, features: Sequence[str] | None = None) -> list[Scale]:
@@ -39,7 +45,7 @@ def fit(table: Table, features: Sequence[str] | None = None) -> list[Scale]:
     ranks: list[Floats] = []
     for feature in table if features is None else features:
         known = table[feature][~np.isnan(table[feature])]
-        if not len(known) or np.ptp(known) <= ROUNDING * known.max():
+        if not varies(known):
             continue
         if feature == "direction":
             scales.append(Scale(feature))

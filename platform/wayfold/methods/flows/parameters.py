@@ -5,21 +5,22 @@ from typing import Literal
 from pydantic import Field
 
 from wayfold.methods.parameters import Parameters
+from wayfold.units import Duration, Length
 from wayfold.zones import Zone
 
 
 class FlowParameters(Parameters):
-    """A flow map: moves between cells, for each cluster and time bin."""
+    """A flow map: the trajectories summarised as counted moves between cells."""
 
-    radius: float | None = Field(
+    radius: Length | None = Field(
         None,
         ge=1e-6,
         le=2e6,
         description="A cell's radius, in metres or the data's unit. A thirtieth of the data's diagonal if unset",
     )
     angle: float = Field(30, gt=0, le=180, description="A turn of this many degrees draws a cell towards it")
-    stop_duration: float | None = Field(
-        None, gt=0, description="So does a stop of this many seconds. Chosen from the data if unset"
+    stop_duration: Duration | None = Field(
+        None, description="So does a stop of this many seconds. Chosen from the data if unset"
     )
     by: Literal["none", "hour", "weekday", "month"] = Field(
         "none", description="Count moves apart by when they begin"

@@ -57,9 +57,8 @@ def summarise(
     clusters: Ints | None = None,
     progress: Progress = silent,
 ) -> FlowMap:
-    """One set of cells for all the tracks, and the moves of each cluster among them."""
+    """One set of cells for all the tracks, and the moves of each cluster among them. With no clusters, that is null."""
     parameters = parameters or FlowParameters()
-    clusters = np.zeros(len(tracks), np.int64) if clusters is None else clusters
     across, steps = diagonal(tracks), step_lengths(tracks)
     steps[steps > LEAP * across] = 0
     pause = parameters.stop_duration or (None if tracks.t is None else StopRule.suiting(tracks).duration)
@@ -80,7 +79,9 @@ def summarise(
     owners, visited, t = walk.visits(cells.Locator(centres))
     counts = np.bincount(visited)
     order = np.argsort(-counts, kind="stable")
-    visits = pl.DataFrame({"cluster": clusters[owners], "owner": owners, "cell": np.argsort(order)[visited]})
+    visits = pl.DataFrame({"owner": owners, "cell": np.argsort(order)[visited]}).with_columns(
+        cluster=pl.lit(None, pl.Int64) if clusters is None else clusters[owners]
+    )
     moves = _moves(visits, None if tracks.t is None else t, settled)
     return FlowMap(settled, tracks.geographic, centres[:, order[counts[order] > 0]], _totals(visits), moves)
 

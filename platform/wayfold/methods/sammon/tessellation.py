@@ -8,6 +8,8 @@ from wayfold.arrays import Floats, Ints
 from wayfold.methods import cells
 
 USUAL_SHARE = 0.1
+STRAY_SHARE = 0.01
+PALE_SHARE = 0.8  # Of the points. The others, farther from the middle, have the full chroma.
 LIGHTNESS, CHROMA = 65, 55
 D65 = np.array([0.95047, 1, 1.08883])
 XYZ_TO_RGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
@@ -18,14 +20,17 @@ class Tessellation:
     radius: float
     clusters: Ints  # Of each point; the largest is 0.
     centres: Floats  # (clusters, 2)
-    colours: Ints  # (clusters, 3): red, green and blue, to 255.
+    colours: Ints  # Of each cluster, as 0xRRGGBB.
 
     def outlines(self, reach: float) -> list[Floats]:
         return cells.outlines(_in_space(self.centres), reach)
 
 
 def usual_radius(points: Floats) -> float:
-    return float(f"{USUAL_SHARE * np.linalg.norm(np.ptp(points, axis=0)):.3g}") or 1.0
+    """A share of the diagonal of their box. A few far points must not put all the rest in one cell."""
+    bulk = np.quantile(points, [STRAY_SHARE, 1 - STRAY_SHARE], axis=0, method="nearest")
+    diagonal = np.linalg.norm(np.ptp(bulk, axis=0)) or np.linalg.norm(np.ptp(points, axis=0))
+    return float(f"{USUAL_SHARE * diagonal:.3g}") or 1.0
 
 
 def tessellate(points: Floats, radius: float | None = None) -> Tessellation:
@@ -36,9 +41,12 @@ def tessellate(points: Floats, radius: float | None = None) -> Tessellation:
     sizes = np.bincount(found)
     order = np.argsort(-sizes, kind="stable")
     centres = centres[order[sizes[order] > 0]]
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    disc = (centres - middle) / (np.linalg.norm(points - middle, axis=1).max() or 1)
-    return Tessellation(radius, np.argsort(order)[found], centres, colours(disc))
+    middle = np.median(points, axis=0)
+    rim = np.quantile(np.linalg.norm(points - middle, axis=1), PALE_SHARE) or radius
+    disc = (centres - middle) / np.linalg.norm(centres - middle, axis=1, keepdims=True).clip(rim)
+    return Tessellation(
+        radius, np.argsort(order)[found], centres, colours(disc) @ 256 ** np.arange(2, -1, -1)
+    )
 
 
 def nearest(points: Floats, centres: Floats) -> Ints:
@@ -46,7 +54,7 @@ def nearest(points: Floats, centres: Floats) -> Ints:
 
 
 def colours(disc: Floats) -> Ints:
-    """For places in the unit disc, sRGB colours of one lightness: hue by direction and chroma by distance."""
+    """For places in the unit disc, (n, 3) sRGB colours of one lightness: hue by direction, chroma by distance."""
     level = (LIGHTNESS + 16) / 116
     ab = CHROMA * disc[:, None, :] * np.linspace(1, 0, 51)[:, None]
     roots = level + np.stack([ab[..., 0] / 500, 0 * ab[..., 0], -ab[..., 1] / 200], axis=-1)

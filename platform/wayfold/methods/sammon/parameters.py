@@ -1,0 +1,29 @@
+"""The parameters of a Sammon projection."""
+
+from pydantic import Field
+
+from wayfold.methods.distances.parameters import DistanceParameters
+from wayfold.methods.parameters import AT_THE_CUT, Parameters
+
+
+class TessellationParameters(Parameters):
+    """What may change without projecting again."""
+
+    radius: float | None = Field(
+        None,
+        ge=1e-9,
+        le=1e15,
+        description="A cluster's radius on the plane, in the distance's unit. A tenth of the plane's diagonal if unset",
+        json_schema_extra=AT_THE_CUT,
+    )
+
+
+class SammonParameters(TessellationParameters, DistanceParameters):
+    """A point on a plane for each trajectory, and clusters as cells of that plane."""
+
+    landmarks: int = Field(
+        2000,
+        ge=10,
+        le=4000,
+        description="This many shape the projection; the other trajectories are placed in it",
+    )

@@ -1,0 +1,82 @@
+"""Reading a Sammon projection, and tessellating it at a radius that is not saved."""
+
+from functools import lru_cache
+
+import numpy as np
+from pydantic import Field
+from sqlalchemy import Connection, Engine
+
+from wayfold.arrays import Floats
+from wayfold.errors import WayfoldError
+from wayfold.methods.sammon.tessellation import Tessellation, tessellate, usual_radius
+from wayfold.records import Record
+from wayfold.runs import drawing, history, members
+from wayfold.runs.members import Colouring, Cut
+from wayfold.store import clusters, projections, runs
+from wayfold.store.runs import RunRecord
+
+OWN_COLOUR = (
+    1 << 24
+)  # Added to 0xRRGGBB, this tells pages that a number is a colour and no place in their list.
+REACH = 2  # In radii: how far from its centre a cell is drawn.
+
+
+class Projection(Record):
+    trajectories: list[str] = Field(description="Those on the run's map, in its order")
+    points: list[tuple[float, float]]
+    extent: list[float] = Field(description="Of all the points: the least x and y, then the greatest")
+    usual_radius: float
+
+
+class Cells(Record):
+    radius: float
+    cut: Cut
+    colouring: Colouring = Field(description="Each colour is 0x1RRGGBB")
+    centres: list[tuple[float, float]]
+    outlines: list[list[tuple[float, float]]] = Field(
+        description=f"Each cell, up to {REACH} radii from its centre"
+    )
+
+
+def projection(connection: Connection, run: RunRecord) -> Projection:
+    points, shown = _points(connection, run), drawing.select(connection, runs.dataset_of(connection, run))
+    return Projection(
+        trajectories=[shown.roster.names[leaf] for leaf in shown.leaves.tolist()],
+        points=points[shown.leaves].tolist(),
+        extent=[*points.min(axis=0), *points.max(axis=0)],
+        usual_radius=usual_radius(points),
+    )
+
+
+def cells(connection: Connection, run: RunRecord, radius: float | None) -> Cells:
+    """The run's own cells, or those that a cut at the radius would save."""
+    points, names = _points(connection, run), {}
+    if radius is None:
+        labels, names = history.assignments(connection, run).clusters, clusters.names(connection, run.id)
+        found = Tessellation(run.parameters["radius"], labels, *projections.read_cells(connection, run.id))
+    else:
+        found = tessellate(points, radius)
+    leaves = drawing.select(connection, runs.dataset_of(connection, run)).leaves
+    return Cells(
+        radius=found.radius,
+        cut=members.listed(connection, run, found.clusters, names),
+        colouring=Colouring(
+            clusters=found.clusters[leaves].tolist(),
+            colours=(OWN_COLOUR + found.colours).tolist(),
+            outlier_scores=np.zeros(len(leaves)).tolist(),
+        ),
+        centres=found.centres.tolist(),
+        outlines=[ring.tolist() for ring in found.outlines(REACH * found.radius)],
+    )
+
+
+def _points(connection: Connection, run: RunRecord) -> Floats:
+    if run.method != "sammon":
+        raise WayfoldError(f"{run.name} is no projection. `wayfold run sammon DATASET` makes one.")
+    return _read(connection.engine, run.id)
+
+
+@lru_cache(maxsize=8)
+def _read(engine: Engine, key: int) -> Floats:
+    with engine.connect() as connection:
+        return projections.read(connection, key).points
