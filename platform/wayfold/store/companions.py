@@ -47,6 +47,11 @@ class TravelledGroup(Group):
 COLUMNS = ", ".join(TravelledGroup.model_fields)
 
 
+class Outline(Record):
+    number: int
+    pieces: list[list[tuple[float, float]]] = Field(description="Its path, split at the antimeridian")
+
+
 class Companions(Record):
     total: int = Field(description="The groups that match, of which `groups` may be only some")
     groups: list[TravelledGroup]
@@ -98,6 +103,19 @@ def find(connection: Connection, run: str, number: int) -> TravelledGroup | None
     query = f"SELECT {COLUMNS} FROM analytics.companions WHERE run = :run AND number = :n"
     row = connection.execute(text(query), {"run": run, "n": number}).first()
     return TravelledGroup.model_validate(row) if row else None
+
+
+def outlines(connection: Connection, run: int, numbers: Sequence[int]) -> list[Outline]:
+    """The paths of some groups, simplified to a thousandth of their extent."""
+    query = """
+        SELECT number, ST_AsGeoJSON(ST_Multi(ST_Force2D(
+            ST_Simplify(line, ST_Length(ST_BoundingDiagonal(line)) / 1000, true)
+        )))::jsonb -> 'coordinates' AS pieces
+        FROM companion_groups, coalesce(geom, geom_planar) line
+        WHERE run_id = :run AND number = ANY(CAST(:numbers AS integer[])) AND snapshots > 1 ORDER BY array_position(CAST(:numbers AS integer[]), number)
+    """
+    rows = connection.execute(text(query), {"run": run, "numbers": list(numbers)})
+    return [Outline.model_validate(row) for row in rows]
 
 
 def period(connection: Connection, dataset: Dataset) -> tuple[float, float]:

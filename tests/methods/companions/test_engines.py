@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from tests.methods.companions.plain import as_fixes, closed_groups, listed, random_scene
 from wayfold.errors import WayfoldError
 from wayfold.methods.companions import search as searching
-from wayfold.methods.companions import snapshots
+from wayfold.methods.companions import following, snapshots
 from wayfold.methods.companions.clusters import label
 from wayfold.methods.companions.following import Follower
 from wayfold.methods.companions.rules import Engine, Rules
@@ -82,6 +82,7 @@ def test_every_engine_equals_the_definition(strict, min_pts, monkeypatch):
         scene, eps, size, length = random_scene(rng), *rng.integers([1, 2, 1], [3, 4, 4]).tolist()
         travel = float(rng.choice([0, 0, 1, 1.5]))
         monkeypatch.setattr(snapshots, "BLOCK_SNAPSHOTS", int(rng.choice([1, 3, 100])))
+        monkeypatch.setattr(following, "BLOCK_POSITIONS", int(rng.choice([0, 100])))
         expected = closed_groups(scene, eps, size, length, min_pts, strict, travel)
         rules = rules_of(
             eps, size, length, min_pts=min_pts, strict=strict, min_travel=travel, buddy_radius=eps / 2

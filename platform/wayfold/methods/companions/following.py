@@ -10,7 +10,7 @@ from wayfold.arrays import Floats, Ints
 from wayfold.methods.companions import candidates, ordering, travel
 from wayfold.methods.companions.groups import Groups
 from wayfold.methods.companions.rules import Rules
-from wayfold.methods.companions.snapshots import Fixes
+from wayfold.methods.companions.snapshots import BLOCK_POSITIONS, Fixes
 
 Advance = Callable[[Groups, Floats, int, Rules], tuple[Groups, Groups]]
 
@@ -36,10 +36,11 @@ class Follower:
     def advance(self, fixes: Fixes, objects: Ints, first: int, count: int) -> tuple[Groups, Ints]:
         """Take in `count` snapshots of the given objects, in rising order. Snapshots that were skipped are empty."""
         if len(self.live) and self.live.last[0] < first - 1:
-            (before, counts), (after, more) = self.flush(), self.advance(fixes, objects, first, count)
-            return Groups.joined([before, after]), np.append(counts, more)
-        rules = self.rules
-        objects = np.union1d(objects, self.live.members) if len(self.live) else objects
+            return _joined(self.flush(), self.advance(fixes, objects, first, count))
+        rules, gone = self.rules, self.live.members[~np.isin(self.live.members, objects)]
+        if len(gone) * (count - 1) > BLOCK_POSITIONS:  # A crowd that has just left must not widen a long block.
+            return _joined(self.advance(fixes, objects, first, 1), self.advance(fixes, objects, first + 1, count - 1))
+        objects = np.union1d(objects, gone) if len(gone) else objects
         block = fixes.at(objects, np.arange(first, first + count) * rules.interval, rules.max_gap)
         known = replace(self.live, members=np.searchsorted(objects, self.live.members))
         ended, live = engine_of(rules)(known, block, first, rules)
@@ -59,3 +60,7 @@ class Follower:
         """End all candidates, as an empty snapshot does."""
         ended, self.live, self.boxes = self.active(), Groups.of(), self.boxes[:0]
         return ended
+
+
+def _joined(before: tuple[Groups, Ints], after: tuple[Groups, Ints]) -> tuple[Groups, Ints]:
+    return Groups.joined([before[0], after[0]]), np.append(before[1], after[1])

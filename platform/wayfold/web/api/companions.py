@@ -13,7 +13,7 @@ from wayfold.methods.companions.parameters import MonitorParameters
 from wayfold.records import Record
 from wayfold.runs.companions import monitoring, playback
 from wayfold.runs.companions.receipts import Receipt
-from wayfold.store.companions import Companions, Ranking
+from wayfold.store.companions import Companions, Outline, Ranking, outlines
 from wayfold.store.monitors import MonitorRecord, SeenGroups
 from wayfold.web.api.packing import packed
 from wayfold.web.api.routing import Body, Named, Routes, client
@@ -37,6 +37,10 @@ class MonitorFilter(Search):
 
 class Chosen(BaseModel):
     group: int | None = Field(None, ge=1, lt=2**31, description="By default the whole run")
+
+
+class Outlines(RootModel[list[Outline]]):
+    pass
 
 
 class Monitors(RootModel[list[MonitorRecord]]):
@@ -71,6 +75,14 @@ def _positions(fields: dict[str, Any], positions: Floats) -> Response:
 def list_companions(path: Named, query: GroupFilter) -> Companions:
     """The groups that travelled together, ranked."""
     return client().companions(path.name, query.object, query.sort, query.limit, query.offset)
+
+
+@api.on("GET", "/runs/<name>/companions/paths")
+def list_paths(path: Named, query: GroupFilter) -> Outlines:
+    """The simplified paths of the same groups."""
+    run, numbers = client().run_of_companions(path.name), [one.number for one in list_companions(path, query).groups]
+    with client().engine.connect() as connection:
+        return Outlines(outlines(connection, run.id, numbers))
 
 
 @api.on("GET", "/runs/<name>/playback")

@@ -13,8 +13,15 @@ const PAGE = 200;
 
 export function useGroups(run: Run) {
   const [[object], [sort], [offset]] = [useParameter("object"), useParameter("sort"), useNumber("offset")];
-  const url = withQuery(path`/runs/${run.name}/companions`, { object, sort, offset, limit: PAGE });
-  return { ...useApi<Schemas["Companions"]>(url), object, sort: sort ?? "size", offset: offset ?? 0 };
+  const [base, query] = [path`/runs/${run.name}/companions`, { object, sort, offset, limit: PAGE }];
+  const paths = useApi<Schemas["Outline"][]>(withQuery(`${base}/paths`, query)).value;
+  return {
+    ...useApi<Schemas["Companions"]>(withQuery(base, query)),
+    paths,
+    object,
+    sort: sort ?? "size",
+    offset: offset ?? 0,
+  };
 }
 
 interface Props {
@@ -107,7 +114,7 @@ export function GroupList({ run, listed, unit, chosen, choose }: Props) {
         )}
         {parked > 0 && (
           <p>
-            Left out as parked: {counted(parked, "group")}. A run with <code>min_travel=0</code> keeps them.
+            {counted(parked, "parked group")} left out; <code>min_travel=0</code> keeps them.
           </p>
         )}
       </footer>

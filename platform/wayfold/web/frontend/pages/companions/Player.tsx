@@ -2,8 +2,9 @@
 import { PathLayer } from "@deck.gl/layers";
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import { useNumber } from "../../address";
+import type { Schemas } from "../../api/requests";
 import { clusterColour, css, GREY } from "../../colours";
-import { counted } from "../../format";
+import { counted, duration } from "../../format";
 import type { Shapes } from "../../map/shapes";
 import { TrajectoryMap } from "../../map/TrajectoryMap";
 import { instant } from "./clock";
@@ -41,24 +42,26 @@ function useClock(film: Film, opening: number) {
 interface Props {
   shapes: Shapes;
   film: Film;
+  interval: number;
   groups: Group[];
+  paths?: Schemas["Outline"][];
   choose: (group: number | null) => void;
 }
 
-export function Player({ shapes, film, groups, choose }: Props) {
+export function Player({ shapes, film, interval, groups, paths, choose }: Props) {
   const { geographic } = shapes;
-  const shown = useMemo(() => (film.group ? [film.group] : groups), [film, groups]);
+  const shown = film.group ? [film.group] : groups;
   const opening = shown.length ? (shown[0].start_t + shown[0].end_t) / 2 : film.start;
   const { time, playing, speed, setSpeed, seek, toggle } = useClock(film, opening);
   const { layers, frame } = useMemo(() => {
-    const column = new Map(film.names.map((name, object) => [name, object]));
-    const data = shown
-      .toReversed()
-      .flatMap(({ number, members, start_t, end_t }) =>
-        members
-          .filter((name) => column.has(name))
-          .map((name) => ({ number, path: trail(film, column.get(name)!, start_t, end_t, geographic) })),
-      );
+    const { group, names } = film;
+    const data = group
+      ? names.flatMap((name, object) =>
+          group.members.includes(name)
+            ? [{ number: group.number, path: trail(film, object, group.start_t, group.end_t, geographic) }]
+            : [],
+        )
+      : (paths ?? []).toReversed().flatMap(({ number, pieces }) => pieces.map((path) => ({ number, path })));
     const places = data.flatMap((one) => one.path);
     const trails = () =>
       new PathLayer<(typeof data)[number]>({
@@ -66,7 +69,7 @@ export function Player({ shapes, film, groups, choose }: Props) {
         data,
         getPath: (one) => one.path as [number, number][],
         getColor: (one) => [...clusterColour(one.number), 170],
-        getWidth: 2,
+        getWidth: group ? 2 : 3,
         widthUnits: "pixels",
         pickable: true,
       });
@@ -74,7 +77,7 @@ export function Player({ shapes, film, groups, choose }: Props) {
       layers: [trails],
       frame: places.length > 1 ? asShapes(positionsOf(places), geographic) : undefined,
     };
-  }, [film, shown]);
+  }, [film, paths]);
   const pick = useCallback((_: number[], one?: { number: number }) => one && choose(one.number), []);
 
   // An object in several groups takes the colour of the first listed.
@@ -130,6 +133,7 @@ export function Player({ shapes, film, groups, choose }: Props) {
           {film.group
             ? `Group ${film.group.number}, ${instant(film.group.start_t, film.absolute)} to ${instant(film.group.end_t, film.absolute)}`
             : `${counted(together.length, "listed group")} together now`}
+          {film.step > interval * 1.5 && ` · a frame every ${duration(film.step)}`}
           {film.sampled && ` · ${counted(film.names.length, "object")} shown`}
         </span>
         {film.group && <button onClick={() => choose(null)}>All groups</button>}

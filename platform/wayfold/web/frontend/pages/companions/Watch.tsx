@@ -26,13 +26,21 @@ export const MonitorState = ({ state }: Monitor) => (
   <span class={state === "running" ? "state done" : "state"}>{state}</span>
 );
 
-function Groups({ title, listed, absolute }: { title: string; listed: Listed; absolute: boolean }) {
+interface GroupsProps {
+  title: string;
+  listed: Listed;
+  absolute: boolean;
+  searches: boolean;
+}
+
+function Groups({ title, listed, absolute, searches }: GroupsProps) {
   const { groups = [], total = 0 } = listed.value ?? {};
   return (
     <section class="panel groups" aria-label={title}>
       <header>
         <h2>{title}</h2>
         {total > groups.length && <span class="quiet">{`${whole(groups.length)} of ${whole(total)}`}</span>}
+        {searches && <ObjectSearch />}
       </header>
       {!listed.value ? (
         <Awaiting for={[listed]} />
@@ -139,7 +147,6 @@ export function Watch({ name }: { name: string }) {
           ))}
         </dl>
         <div class="actions">
-          <ObjectSearch />
           {running && (
             <button disabled={busy} onClick={stop}>
               Stop
@@ -160,8 +167,8 @@ export function Watch({ name }: { name: string }) {
         </section>
       ) : (
         <div class={running ? "watch" : "watch stopped"}>
-          {running && <Groups title="Together now" listed={now} absolute={absolute} />}
-          <Groups title="Ended, the latest first" listed={past} absolute={absolute} />
+          {running && <Groups title="Together now" listed={now} absolute={absolute} searches />}
+          <Groups title="Ended, the latest first" listed={past} absolute={absolute} searches={!running} />
           <LiveMap monitor={monitor} groups={(running ? now : past).value?.groups ?? []} />
         </div>
       )}

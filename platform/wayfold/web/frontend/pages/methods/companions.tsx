@@ -23,7 +23,14 @@ export default function Companions({ run }: { run: Run }) {
     <div class="companions">
       <GroupList run={run} listed={listed} unit={unit} chosen={group} choose={choose} />
       {shapes.value && film.value && listed.value ? (
-        <Player shapes={shapes.value} film={film.value} groups={listed.value.groups} choose={choose} />
+        <Player
+          shapes={shapes.value}
+          film={film.value}
+          interval={run.parameters.interval as number}
+          groups={listed.value.groups}
+          paths={listed.paths}
+          choose={choose}
+        />
       ) : (
         <Awaiting for={[shapes, film, listed]} class="map" />
       )}
