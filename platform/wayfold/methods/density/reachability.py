@@ -62,11 +62,15 @@ def ordered(graph: Graph, min_points: int) -> Reachability:
     # An item that is not core has no neighbours within the cut but these.
     joins = np.maximum(distances, core[neighbours])
     useful = joins < np.minimum.accumulate(np.column_stack([core, joins[:, :-1]]), axis=1)
-    return Reachability(order, reach, core, np.column_stack([np.nonzero(useful)[0], neighbours[useful]]), joins[useful])
+    return Reachability(
+        order, reach, core, np.column_stack([np.nonzero(useful)[0], neighbours[useful]]), joins[useful]
+    )
 
 
 @kernel()
-def _walk(starts: Ints, columns: Ints32, distances: Floats, core: Floats, queue: Ints, order: Ints, reach: Floats) -> None:
+def _walk(
+    starts: Ints, columns: Ints32, distances: Floats, core: Floats, queue: Ints, order: Ints, reach: Floats
+) -> None:
     """The queue is a tournament: its second half holds the waiting items, and node k the winner of 2k and 2k + 1."""
     leaves = len(queue) // 2
     for item in range(len(order)):

@@ -23,7 +23,6 @@ from wayfold.methods.ib.lanes import (
     minimum,
     multiply_add,
     root,
-    store,
     where,
     zeros,
 )
@@ -54,7 +53,11 @@ def _summarise(points: Floats, offsets: Ints, kind: int, geographic: bool, out: 
         size, bulge, reach = stop - first, 0.0, 0.0
         for i in range(first, stop):
             reach = max(reach, abs(points[i, 0]) + abs(points[i, 1]) + abs(points[i, 2]))
-            if geographic and i > first and kind in (kinds.SSPD, kinds.DYNAMICS, kinds.COINCIDENCE, kinds.HAUSDORFF):
+            if (
+                geographic
+                and i > first
+                and kind in (kinds.SSPD, kinds.DYNAMICS, kinds.COINCIDENCE, kinds.HAUSDORFF)
+            ):
                 bulge = max(bulge, squared_chord(point(points, i - 1), point(points, i)) / (4 * MEAN_RADIUS))
             out[path, TO] = points[i, 3] + (out[path, TO] if kind == kinds.ERP else 0.0)
         for axis in range(3):
@@ -72,11 +75,16 @@ def _summarise(points: Floats, offsets: Ints, kind: int, geographic: bool, out: 
 
 
 @inlined
-def _between(own: Floats, low: int, high: int, others: Floats, at: int, other_low: int, other_high: int) -> Lanes:
+def _between(
+    own: Floats, low: int, high: int, others: Floats, at: int, other_low: int, other_high: int
+) -> Lanes:
     """The distance between two boxes, given by the columns of their corners. A point is its own two corners."""
     squared = zeros(others)
     for axis in range(3):
-        below, above = load(others, at + other_low + axis) - own[high + axis], own[low + axis] - load(others, at + other_high + axis)
+        below, above = (
+            load(others, at + other_low + axis) - own[high + axis],
+            own[low + axis] - load(others, at + other_high + axis),
+        )
         gap = maximum(maximum(below, above), 0.0)
         squared = multiply_add(gap, gap, squared)
     return root(squared)
@@ -105,8 +113,15 @@ def _bounds(kind: int, tolerance: float, own: Floats, others: Floats, at: int) -
         return gap
     ends = strays = zeros(others)
     if kind in (kinds.LOCKSTEP, kinds.DTW, kinds.FRECHET):
-        head, tail = _between(own, HEAD, HEAD, others, at, HEAD, HEAD), _between(own, TAIL, TAIL, others, at, TAIL, TAIL)
-        ends = maximum(head, tail) if kind == kinds.FRECHET or (kind == kinds.DTW and own[SIZE] == 1) else head + tail
+        head, tail = (
+            _between(own, HEAD, HEAD, others, at, HEAD, HEAD),
+            _between(own, TAIL, TAIL, others, at, TAIL, TAIL),
+        )
+        ends = (
+            maximum(head, tail)
+            if kind == kinds.FRECHET or (kind == kinds.DTW and own[SIZE] == 1)
+            else head + tail
+        )
     if kind in (kinds.DTW, kinds.SSPD):
         there = _between(own, CENTRE, CENTRE, others, at, LOW, HIGH) - margin
         back = _between(own, LOW, HIGH, others, at, CENTRE, CENTRE) - margin
@@ -124,7 +139,9 @@ def _near_box(points: Floats, start: int, stop: int, summary: Floats, tolerance:
     for i in range(start, stop):
         squared = 0.0
         for axis in range(3):
-            squared += max(summary[LOW + axis] - points[i, axis], points[i, axis] - summary[HIGH + axis], 0.0) ** 2
+            squared += (
+                max(summary[LOW + axis] - points[i, axis], points[i, axis] - summary[HIGH + axis], 0.0) ** 2
+            )
         count += squared <= tolerance * tolerance * (1 + SLACK)
     return count
 
@@ -164,7 +181,9 @@ def shortlist(
                     n, m = summary[i, SIZE], other_summary[j, SIZE]
                     matches = min(
                         _near_box(points, offsets[i], offsets[i + 1], other_summary[j], tolerance),
-                        _near_box(other_points, other_offsets[j], other_offsets[j + 1], summary[i], tolerance),
+                        _near_box(
+                            other_points, other_offsets[j], other_offsets[j + 1], summary[i], tolerance
+                        ),
                     )
                     if 1 - matches / (min(n, m) if kind == kinds.LCSS else max(n, m)) > limit:
                         continue

@@ -44,7 +44,9 @@ class Graph:
         return columns, distances
 
 
-def neighbour_graph(paths: Paths, limit: float, threads: int | None = None, done: Done | None = None) -> Graph:
+def neighbour_graph(
+    paths: Paths, limit: float, threads: int | None = None, done: Done | None = None
+) -> Graph:
     """For each path, the other paths within the limit. Each pair is measured once."""
     report = done and (lambda share: done(share**2))
     return _graph(_search(paths, None, np.full(len(paths), limit), threads, report), len(paths), True)
@@ -57,7 +59,9 @@ def within(
     return _graph(_search(paths, others, np.full(len(paths), limits), threads, done), len(paths), False)
 
 
-def _search(paths: Paths, others: Paths | None, limits: Floats, threads: int | None, done: Done | None) -> list[Pairs]:
+def _search(
+    paths: Paths, others: Paths | None, limits: Floats, threads: int | None, done: Done | None
+) -> list[Pairs]:
     """With no others, each path is searched against those that come before it in order of size."""
     targets = paths if others is None else others
     if not len(paths) or not len(targets):
@@ -80,7 +84,11 @@ def _search(paths: Paths, others: Paths | None, limits: Floats, threads: int | N
         kept = found <= most[owners, None]
         kept[:, 1:] &= blocks[:, 1:] != blocks[:, :-1]
         places = np.flatnonzero(kept)
-        return some.astype(np.int32)[owners[places // LANES]], blocks.take(places).astype(np.int32), found.take(places)
+        return (
+            some.astype(np.int32)[owners[places // LANES]],
+            blocks.take(places).astype(np.int32),
+            found.take(places),
+        )
 
     cells = paths.sizes.mean() * len(targets.points)
     size = int(max(1, min(PAIRS_PER_TASK // len(targets), CELLS_PER_TASK // cells, len(paths) // 8)))
@@ -103,7 +111,9 @@ def _graph(parts: list[Pairs], count: int, mirrored: bool) -> Graph:
 
 
 @kernel()
-def _file(rows: Ints32, columns: Ints32, distances: Floats, free: Ints, to_columns: Ints32, to_distances: Floats) -> None:
+def _file(
+    rows: Ints32, columns: Ints32, distances: Floats, free: Ints, to_columns: Ints32, to_distances: Floats
+) -> None:
     for k in range(len(rows)):
         to_columns[free[rows[k]]], to_distances[free[rows[k]]] = columns[k], distances[k]
         free[rows[k]] += 1
@@ -116,7 +126,8 @@ def _keep_nearest(starts: Ints, columns: Ints32, distances: Floats, best: Ints, 
         for k in range(starts[row], starts[row + 1]):
             place, column, distance = last + 1, columns[k], distances[k]
             while place and (
-                distance < least[row, place - 1] or (distance == least[row, place - 1] and column < best[row, place - 1])
+                distance < least[row, place - 1]
+                or (distance == least[row, place - 1] and column < best[row, place - 1])
             ):
                 place -= 1
                 if place < last:

@@ -1,0 +1,1 @@
+"""Sub-trajectory clustering (TRACLUS) and classification (TraClass)."""
