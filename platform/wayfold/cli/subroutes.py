@@ -8,6 +8,7 @@ from wayfold import connect
 from wayfold.cli.output import AsJson, cell, print_json, print_table
 
 if TYPE_CHECKING:
+    from wayfold.client import Run
     from wayfold.store.predictions import Prediction
 
 app = typer.Typer()
@@ -93,7 +94,7 @@ def explain(
         found = subroutes.explained(connection, name, trajectory)
     if as_json:
         return print_json(found if trajectory is None else found[0])
-    print_predictions(found)
+    _print_predictions(found)
     if any(one.held_out for one in found):
         print(
             f"\nHeld-out answers come from the folds' models. `wayfold apply {name} DATASET` gives reasons."
@@ -101,7 +102,24 @@ def explain(
     return None
 
 
-def print_predictions(found: "list[Prediction]") -> None:
+def print_findings(run: "Run") -> None:
+    """What follows the summary of a finished TRACLUS or TraClass run."""
+    from wayfold.runs import subroutes
+
+    if run.kind == "apply":
+        with connect().engine.connect() as connection:
+            print()
+            _print_predictions(subroutes.explained(connection, run.name, most=LISTED))
+        if run.trajectories > LISTED:
+            print(f"`wayfold explain {run.name}` lists all {run.trajectories:,}.")
+    else:
+        print(
+            f"\n`wayfold {'corridors' if run.method == 'traclus' else 'classifier'} {run.name}` shows what it found."
+        )
+    _warn(subroutes.warnings(run))
+
+
+def _print_predictions(found: "list[Prediction]") -> None:
     columns: dict[str, list[object]] = {
         "trajectory": [one.trajectory for one in found],
         "class": [one.label for one in found],

@@ -61,7 +61,9 @@ def warnings(run: RunRecord) -> list[str]:
             f"{counted(small, 'class has', 'classes have')} fewer than psi trajectories, and so no regions."
         )
     if metrics.get("seen_in_training"):
-        found.append(f"The model was trained on this dataset, so these scores flatter it. {run.parent} has the fair ones.")
+        found.append(
+            f"The model was trained on this dataset, so these scores flatter it. {run.parent} has the fair ones."
+        )
     if "accuracy_spread" in metrics:
         # Repeats reuse the same trajectories, so only the folds of one repeat count as evidence.
         doubt = metrics["accuracy_spread"] / run.parameters["folds"] ** 0.5

@@ -51,7 +51,11 @@ function patterns(report: Report, stressed: number[] | null) {
   const corners = regions
     .filter((one) => stressed && !one.faint)
     .map(({ rings, feature, colour }) => ({ places: rings[0], text: String(feature), colour }));
-  return { lines, tags: stressed ? [...corners, ...numbered] : [], layers: [rectangles, ...lineLayers(lines)] };
+  return {
+    lines,
+    tags: stressed ? [...corners, ...numbered] : [],
+    layers: [rectangles, ...lineLayers(lines)],
+  };
 }
 
 export default function Traclass({ run }: { run: Run }) {
