@@ -5,10 +5,6 @@ import polars as pl
 import pytest
 
 from tests.conftest import load
-from wayfold import WayfoldError
-from wayfold.methods.ib.footprint import require_room
-from wayfold.methods.ib.grid import Grid
-from wayfold.methods.ib.parameters import DensityParameters
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import Scene, city_trips, crossroads
 
@@ -61,10 +57,3 @@ def test_the_trees_own_cut_stays_beside_the_refined_one(db, city):
 def test_forcing_the_best_pair_is_refined_like_the_parent(city, step):
     best = city.step(step).candidates[0]
     assert city.branch(step, (best.left_node, best.right_node)).assignments().equals(city.assignments())
-
-
-def test_a_trial_too_large_for_memory_is_refused_with_advice(monkeypatch):
-    tracks, parameters = city_trips(2000).tracks, DensityParameters(bins=128, bandwidth=8)
-    monkeypatch.setenv("WAYFOLD_MEMORY_GB", "0.1")
-    with pytest.raises(WayfoldError, match=r"GB of memory, and the worker may use 0\.1\. Choose fewer bins"):
-        require_room(tracks, parameters, Grid.fit(tracks, parameters))

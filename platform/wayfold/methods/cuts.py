@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wayfold.arrays import Floats
+from wayfold.errors import WayfoldError
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.parameters import CutParameters
 
@@ -48,6 +49,11 @@ def choose(hierarchy: Hierarchy, rule: CutParameters) -> int:
 
 def by_retained(hierarchy: Hierarchy, share: float) -> int:
     """The fewest clusters that keep the share of the information."""
+    if share > (most := hierarchy.retained_at(hierarchy.leaves)):
+        raise WayfoldError(
+            f"The {hierarchy.leaves:,} leaves of this summary keep {most:.1%} of the information, so no cut keeps "
+            f"{share:.1%}. Retain less, or run a trial with more leaves."
+        )
     return hierarchy.leaves - int(np.count_nonzero(hierarchy.retained >= share))
 
 
@@ -61,8 +67,8 @@ def suggestions(hierarchy: Hierarchy) -> Suggestions:
     The default is the strongest, if it stands out. Otherwise clusters are added for as long as each adds a
     hundredth of the information.
     """
-    if hierarchy.information <= NEGLIGIBLE_LOSS or hierarchy.leaves < 4:
-        only = Cut(1 if hierarchy.information <= NEGLIGIBLE_LOSS else 2, 0.0)
+    if (alike := hierarchy.losses.sum() <= NEGLIGIBLE_LOSS) or hierarchy.leaves < 4:
+        only = Cut(1 if alike else 2, 0.0)
         return Suggestions((only,), only)
     # Clusters average two members or more: among the first merges, the losses are mostly chance.
     most = min(MOST_CLUSTERS_BY_GAP, hierarchy.leaves // 2)

@@ -1,6 +1,6 @@
 """A merge history and its cuts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,9 +19,11 @@ class Hierarchy:
 
     Row s - 1 of `linkage` is step s: left node, right node, loss, and the leaves under the new node.
     As in SciPy, the leaves are nodes 0 to n - 1, step s makes node n + s - 1, and left < right.
+    Where the leaves summarise several items each, `lost` is what that lost before the first step.
     """
 
     linkage: Floats
+    lost: float = field(default=0.0, kw_only=True)
 
     @property
     def leaves(self) -> int:
@@ -34,7 +36,7 @@ class Hierarchy:
     @property
     def information(self) -> float:
         """The sum of all losses. For the Information Bottleneck this is I(X;Y), in nats."""
-        return float(np.sum(self.losses))
+        return float(np.sum(self.losses)) + self.lost
 
     @property
     def children(self) -> Ints:
@@ -44,10 +46,12 @@ class Hierarchy:
     def retained(self) -> Floats:
         """For each step, the share of the information that is left after it. With none to lose, all is."""
         left = np.append(np.cumsum(self.losses[::-1])[::-1], 0)
-        return left[1:] / left[0] if left[0] > 0 else np.ones(len(self.linkage))
+        return left[1:] / (left[0] + self.lost) if left[0] + self.lost > 0 else np.ones(len(self.linkage))
 
     def retained_at(self, clusters: int) -> float:
-        return 1.0 if clusters >= self.leaves else float(self.retained[self.leaves - clusters - 1])
+        if clusters >= self.leaves:
+            return 1 - self.lost / self.information if self.lost else 1.0
+        return float(self.retained[self.leaves - clusters - 1])
 
     def parents(self, steps: int) -> Ints:
         """Each node's parent after the first `steps` steps. A node that is still alive is its own."""

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from pydantic import Field
 from sqlalchemy import Connection, Engine
 
-from wayfold.arrays import Bools
+from wayfold.arrays import Bools, Ints
 from wayfold.errors import WayfoldError
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.records import Record
@@ -25,7 +26,7 @@ class History(Hierarchy):
 class Pair(Record):
     left_node: int
     right_node: int
-    left_size: int
+    left_size: int = Field(description="In trajectories, as is right_size")
     right_size: int
     loss: float
 
@@ -41,6 +42,11 @@ class Step(Record):
     )
 
 
+def leaf_count(run: RunRecord) -> int:
+    """One for each trajectory, unless the run was summarised."""
+    return int(run.metrics.get("leaves", run.trajectories))
+
+
 def read(connection: Connection, run: RunRecord) -> History:
     methods.require(run.method, "history", "has no merge history")
     return _read(connection.engine, run.id)
@@ -50,7 +56,7 @@ def read(connection: Connection, run: RunRecord) -> History:
 def _read(engine: Engine, key: int) -> History:
     """A finished run never changes and its key is never reused, so this cannot go stale."""
     with engine.connect() as connection:
-        return History(*histories.read(connection, key))
+        return History(*histories.read(connection, key), lost=histories.read_lost(connection, key))
 
 
 def assignments(connection: Connection, run: RunRecord) -> Assignments:
@@ -64,18 +70,33 @@ def _assignments(engine: Engine, key: int) -> Assignments:
         return results.read_assignments(connection, key)
 
 
+@lru_cache(maxsize=16)
+def _node_sizes(engine: Engine, key: int) -> Ints:
+    """The trajectories under each node of a summarised run."""
+    leaves = _assignments(engine, key).leaves
+    assert leaves is not None
+    sizes = np.bincount(leaves).tolist()
+    for left, right in _read(engine, key).children.tolist():
+        sizes.append(sizes[left] + sizes[right])
+    return np.array(sizes)
+
+
+def node_sizes(connection: Connection, run: RunRecord) -> Ints:
+    """The trajectories under each node."""
+    history = read(connection, run)
+    if history.leaves < run.trajectories:
+        return _node_sizes(connection.engine, run.id)
+    return np.append(np.ones(history.leaves, np.int64), history.linkage[:, 3].astype(np.int64))
+
+
 def step(connection: Connection, run: RunRecord, number: int) -> Step:
     _require_step(run, number)
     history, found = read(connection, run), histories.read_candidates(connection, run.id, number)
+    sizes = node_sizes(connection, run)
 
     def pair(left: float, right: float, loss: float) -> Pair:
-        a, b = (
-            1 if node < history.leaves else history.linkage[int(node) - history.leaves, 3]
-            for node in (left, right)
-        )
-        return Pair(
-            left_node=int(left), right_node=int(right), left_size=int(a), right_size=int(b), loss=loss
-        )
+        a, b = int(left), int(right)
+        return Pair(left_node=a, right_node=b, left_size=int(sizes[a]), right_size=int(sizes[b]), loss=loss)
 
     return Step(
         step=number,
@@ -89,7 +110,7 @@ def step(connection: Connection, run: RunRecord, number: int) -> Step:
 
 def overruled_steps(connection: Connection, parent: RunRecord, child: RunRecord) -> list[int]:
     """The steps of a cut's or a branch's history at which a user chose another pair than the best."""
-    history, own = read(connection, parent), child.parameters.get("step", parent.trajectories)
+    history, own = read(connection, parent), child.parameters.get("step", leaf_count(parent))
     forced = {int(row) + 1: history.children[row].tolist() for row in history.manual[: own - 1].nonzero()[0]}
     if "merge" in child.parameters:
         forced[own] = child.parameters["merge"]
@@ -123,9 +144,9 @@ def require_alive(connection: Connection, run: RunRecord, number: int, nodes: It
 
 
 def _require_step(run: RunRecord, number: int) -> None:
-    if not 1 <= number < run.trajectories:
+    if not 1 <= number < leaf_count(run):
         steps = (
-            f"Choose one from 1 to {run.trajectories - 1}."
+            f"Choose one from 1 to {leaf_count(run) - 1}."
             if run.trajectories > 1
             else "It has one trajectory."
         )

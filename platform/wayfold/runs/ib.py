@@ -1,6 +1,7 @@
-"""Information Bottleneck runs on a worker: trials, cuts and branches."""
+"""Information Bottleneck runs on a worker: trials, cuts, branches and applies."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,16 +10,21 @@ from scipy.sparse import csr_array
 from wayfold.arrays import Floats
 from wayfold.methods import ib
 from wayfold.methods.hierarchy import Hierarchy
+from wayfold.methods.ib import prototypes
 from wayfold.methods.ib.bandwidth import settled
 from wayfold.methods.ib.densities import estimate
-from wayfold.methods.ib.finishing import finish
+from wayfold.methods.ib.finishing import Outcome, finish
 from wayfold.methods.ib.parameters import IBParameters
+from wayfold.methods.ib.prototypes import Prototypes
 from wayfold.progress import meanwhile
 from wayfold.queueing.attempt import Attempt
-from wayfold.runs import clustering, history, modelling
+from wayfold.runs import clustering, history, ib_apply, ib_parts, modelling
 from wayfold.runs.history import History
+from wayfold.runs.modelling import Model
 from wayfold.runs.subject import Subject
-from wayfold.store import histories, results, runs
+from wayfold.store import histories, runs
+from wayfold.store.prototypes import write as store_prototypes
+from wayfold.store.results import Assignments
 from wayfold.store.runs import RunRecord, SuggestedCut
 from wayfold.tracks.scenes import lone_outlier
 
@@ -26,34 +32,53 @@ LIVE_POINTS = 500
 
 
 def perform(attempt: Attempt, run: RunRecord) -> None:
+    subject = Subject.load(attempt, run)
+    if run.kind == "apply":
+        ib_apply.perform(subject)
+        return
     parameters = IBParameters.among(run.parameters)
     step: int | None = run.parameters.get("step")
-    subject = Subject.load(attempt, run)
     parent = None if run.kind == "trial" else subject.parent
     with attempt.engine.connect() as connection:
         inherited = history.read(connection, parent) if parent else None
         overruled = history.overruled_steps(connection, parent, run) if parent else []
-    model = modelling.model(attempt, run, subject.dataset, subject.roster)
-    is_cut = run.kind == "cut"
-    hierarchy = inherited if inherited and is_cut else _merge(attempt, run, model.matrix, inherited)
+    model, weights = modelling.model(subject), modelling.weights_of(subject.roster, parameters)
+    matrix, summary, is_cut = model.matrix, model.summary, run.kind == "cut"
+    leaf_weights = np.bincount(summary.leaves, weights).astype(np.float64) if summary else weights
+    hierarchy = inherited if inherited and is_cut else _merge(attempt, run, model, leaf_weights, inherited)
+    finishing = partial(
+        finish,
+        matrix,
+        hierarchy,
+        parameters,
+        forced_steps=overruled,
+        weights=leaf_weights,
+        isolated=summary.isolated_leaves if summary else None,
+    )
     # Refining and listing candidates each keep about one core busy, so they go side by side.
-    finishing = partial(finish, model.matrix, hierarchy, parameters, forced_steps=overruled)
     with meanwhile(lambda progress: finishing(progress=progress), attempt.progress) as finished:
-        pairs = None if is_cut else _candidates(attempt, model.matrix, hierarchy, step or 1)
+        pairs = None if is_cut else _candidates(attempt, matrix, hierarchy, leaf_weights, step or 1)
         outcome = finished()
+    outcome, known = _unfold(subject, model, weights, leaf_weights, outcome)
 
     metrics = {
         "information": hierarchy.information,
         "retained": hierarchy.retained_at(outcome.count),
         "moved": float(np.sum(outcome.clusters != outcome.tree_clusters)),
-        "scale_error": model.grid.scale_error,
+        "scale_error": model.modeller.grid.scale_error,
     }
-    assigned = results.Assignments(outcome.clusters, outcome.tree_clusters, outcome.outlier_scores)
+    if summary:
+        metrics |= {"leaves": hierarchy.leaves, "retained_by_leaves": hierarchy.retained_at(hierarchy.leaves)}
+    assigned = Assignments(
+        outcome.clusters, outcome.tree_clusters, outcome.outlier_scores, summary.leaves if summary else None
+    )
     with clustering.finishing(subject, assigned, metrics) as connection:
         if parent:
-            histories.share(connection, run.id, parent.id, before_step=step or run.trajectories)
+            histories.share(connection, run.id, parent.id, before_step=step or hierarchy.leaves)
         if pairs:
             histories.write(connection, run.id, hierarchy.linkage, hierarchy.retained, pairs, step)
+        if known:
+            store_prototypes(connection, run.id, known.sums, known.sizes, known.usual)
         runs.suggest(connection, run, list(map(SuggestedCut.model_validate, outcome.suggestions.cuts)))
 
 
@@ -67,23 +92,42 @@ def warm_up() -> None:
     finish(matrix, hierarchy, parameters)
 
 
-def _merge(attempt: Attempt, run: RunRecord, matrix: csr_array, inherited: History | None) -> Hierarchy:
-    report = _reporter(attempt, "merging", run.trajectories, live=True)
+def _unfold(
+    subject: Subject, model: Model, weights: Floats, leaf_weights: Floats, outcome: Outcome
+) -> tuple[Outcome, Prototypes | None]:
+    """From a summary's leaves to its trajectories, each of which is placed and scored on its own."""
+    if not (summary := model.summary):
+        return outcome, None
+    if outcome.count * model.modeller.grid.size > prototypes.MOST_BINS:
+        return prototypes.unfolded(outcome, summary), None
+    homes = prototypes.homes_of(outcome)
+    known = Prototypes.of_leaves(model.matrix, leaf_weights, summary, homes)
+    members = weights, homes[summary.leaves], ~outcome.pinned[summary.leaves]
+    return prototypes.placed(
+        outcome, summary, known, *ib_parts.place(subject, model.modeller, known, members)
+    )
+
+
+def _merge(
+    attempt: Attempt, run: RunRecord, model: Model, weights: Floats, inherited: History | None
+) -> Hierarchy:
+    report = _reporter(attempt, "merging", len(weights), live=True)
     if inherited:
+        left, right = run.parameters["merge"]
         hierarchy = ib.branch(
-            matrix, inherited, run.parameters["step"], *run.parameters["merge"], progress=report
+            model.matrix, inherited, run.parameters["step"], left, right, weights, progress=report
         )
     else:
-        hierarchy = ib.agglomerate(matrix, progress=report)
-    report(run.trajectories - 1, hierarchy.losses)
-    return hierarchy
+        hierarchy = ib.agglomerate(model.matrix, weights, progress=report)
+    report(len(weights) - 1, hierarchy.losses)
+    return replace(hierarchy, lost=model.summary.lost) if model.summary else hierarchy
 
 
 def _candidates(
-    attempt: Attempt, matrix: csr_array, hierarchy: Hierarchy, first_step: int
+    attempt: Attempt, matrix: csr_array, hierarchy: Hierarchy, weights: Floats, first_step: int
 ) -> histories.Pairs:
     report = _reporter(attempt, "candidates", hierarchy.leaves)
-    found = ib.candidates(matrix, hierarchy, first_step=first_step, progress=report)
+    found = ib.candidates(matrix, hierarchy, weights, first_step=first_step, progress=report)
     return histories.Pairs(found.left, found.right, found.loss)
 
 

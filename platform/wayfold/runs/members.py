@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Engine
 from wayfold.arrays import Ints
 from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.methods.corridors import central_members
+from wayfold.methods.hierarchy import largest_first
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.typical import typical_members
 from wayfold.methods.matching import partners
@@ -58,6 +59,7 @@ class Density(Record):
 class Member(Record):
     trajectory: str
     leaf: int
+    leaf_size: int = Field(description="The trajectories that share its leaf, and so its density")
     object: str
     label: str | None
     cluster: int
@@ -75,7 +77,7 @@ def cut(connection: Connection, run: RunRecord, count: int | None) -> Cut:
     if not _has_tree(run):
         return found
     tree, count = history.read(connection, run), int(in_tree.max()) + 1
-    nodes = tree.nodes_at(count)[np.unique(in_tree, return_index=True)[1]].tolist()
+    nodes = _nodes(connection, run, count)[np.unique(in_tree, return_index=True)[1]].tolist()
     placed = [one.model_copy(update={"node": nodes[one.cluster]}) for one in found.clusters]
     return Cut(count=count, retained=tree.retained_at(count), noise=found.noise, clusters=placed)
 
@@ -86,7 +88,7 @@ def listed(connection: Connection, run: RunRecord, labels: Ints, names: Mapping[
     shown = drawing.select(connection, dataset)
     noise, *sizes = np.bincount(labels + 1, minlength=count + 1)[: MOST_LISTED + 1].tolist()
     groups = labels[shown.leaves] + 1
-    if _has_densities(run):
+    if _has_densities(run) and history.leaf_count(run) == run.trajectories:
         matrix = _densities(connection.engine, run.density_set_id, shown.leaves.tobytes())
         rows = typical_members(matrix, groups, len(sizes) + 1)
     else:
@@ -118,31 +120,44 @@ def coloured(
     leaves = drawing.select(connection, runs.dataset_of(connection, run)).leaves
     scores = np.nan_to_num(history.assignments(connection, run).outlier_scores[leaves]).round(1)
     return Colouring(
-        clusters=labels[leaves].tolist(), colours=colours.tolist(), outlier_scores=scores.tolist()
+        clusters=labels[leaves].tolist(),
+        colours=colours.tolist(),
+        outlier_scores=scores.tolist(),
     )
 
 
 def member(connection: Connection, run: RunRecord, name: str) -> Member:
     dataset, stored = runs.dataset_of(connection, run), history.assignments(connection, run)
     roster = drawing.select(connection, dataset).roster
-    leaf = bisect_left(roster.names, name)
-    if leaf == len(roster.names) or roster.names[leaf] != name:
+    row = bisect_left(roster.names, name)
+    if row == len(roster.names) or roster.names[row] != name:
         raise NotFoundError(f"{run.name} has no trajectory {name!r}. Its ids look like {roster.names[0]!r}.")
-    pieces, _ = antimeridian.split(drawing.tracks(connection, dataset, np.array([leaf]))[0])
+    pieces, _ = antimeridian.split(drawing.tracks(connection, dataset, np.array([row]))[0])
+    leaf = row if stored.leaves is None else int(stored.leaves[row])
     return Member(
         trajectory=name,
         leaf=leaf,
-        object=roster.objects[leaf],
-        label=roster.labels[leaf],
-        cluster=int(stored.clusters[leaf]),
-        tree_cluster=int(stored.tree_clusters[leaf]),
-        outlier_score=None if np.isnan(score := stored.outlier_scores[leaf]) else score,
+        leaf_size=1 if stored.leaves is None else int(np.count_nonzero(stored.leaves == leaf)),
+        object=roster.objects[row],
+        label=roster.labels[row],
+        cluster=int(stored.clusters[row]),
+        tree_cluster=int(stored.tree_clusters[row]),
+        outlier_score=None if np.isnan(score := stored.outlier_scores[row]) else score,
         steps=history.read(connection, run).steps_of(leaf) if _has_tree(run) else [],
         pieces=[
             piece.tolist() for piece in np.split(np.column_stack([pieces.x, pieces.y]), pieces.offsets[1:-1])
         ],
         density=_density(connection, run, leaf) if _has_densities(run) else None,
     )
+
+
+def leaves_on_map(connection: Connection, run: RunRecord) -> Ints:
+    """The leaf of each trajectory that the map shows, if the run was summarised. Otherwise the map has them."""
+    if history.leaf_count(run) == run.trajectories:
+        return np.zeros(0, np.int64)
+    leaves = history.assignments(connection, run).leaves
+    assert leaves is not None
+    return leaves[drawing.select(connection, runs.dataset_of(connection, run)).leaves]
 
 
 def _has_tree(run: RunRecord) -> bool:
@@ -167,14 +182,20 @@ def warm_up() -> None:
 
 
 def _labels(connection: Connection, run: RunRecord, count: int | None) -> tuple[Ints, Ints]:
-    """Each leaf's cluster, and its cluster in the tree. An unsaved cut is not refined, so its two are the same."""
+    """Each trajectory's cluster, and that in the tree. An unsaved cut is not refined, so its two are the same."""
     if count is None:
         stored = history.assignments(connection, run)
         return stored.clusters, stored.tree_clusters
-    if not 1 <= count <= run.trajectories:
-        raise WayfoldError(f"{run.name} cannot be cut into {count} clusters. Choose 1 to {run.trajectories}.")
-    labels = history.read(connection, run).labels(count)
+    if not 1 <= count <= (most := history.leaf_count(run)):
+        raise WayfoldError(f"{run.name} cannot be cut into {count} clusters. Choose 1 to {most}.")
+    labels = largest_first(_nodes(connection, run, count))
     return labels, labels
+
+
+def _nodes(connection: Connection, run: RunRecord, count: int) -> Ints:
+    """The node that holds each trajectory in a cut."""
+    nodes, leaves = history.read(connection, run).nodes_at(count), history.assignments(connection, run).leaves
+    return nodes if leaves is None else nodes[leaves]
 
 
 @lru_cache(maxsize=3)

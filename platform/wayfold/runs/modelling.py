@@ -1,70 +1,116 @@
 """A run's densities: its parent's, those that an earlier trial stored, or new ones."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 
+import numpy as np
+from scipy.sparse import csr_array
 from sqlalchemy import Connection
 
-from wayfold.methods.ib.bandwidth import settled
-from wayfold.methods.ib.densities import REVISION, Densities, estimate
-from wayfold.methods.ib.footprint import require_room
-from wayfold.methods.ib.grid import Grid
-from wayfold.methods.ib.parameters import DensityParameters
-from wayfold.queueing.attempt import Attempt, NotWantedError
-from wayfold.store import densities, trajectories
-from wayfold.store.datasets import Dataset
-from wayfold.store.runs import RunRecord
+from wayfold.arrays import Floats
+from wayfold.errors import WayfoldError
+from wayfold.methods.ib import bandwidth, weights
+from wayfold.methods.ib.densities import REVISION
+from wayfold.methods.ib.grid import FITTING_TRAJECTORIES, Grid
+from wayfold.methods.ib.parameters import DensityParameters, IBParameters
+from wayfold.methods.ib.summaries import Summary
+from wayfold.queueing.attempt import NotWantedError
+from wayfold.runs import ib_parts
+from wayfold.runs.ib_parts import Modeller
+from wayfold.runs.subject import Subject
+from wayfold.store import densities
 from wayfold.store.trajectories import Roster
+from wayfold.tracks.resample import sample
 
 KEPT_VALUES = 25_000_000
+
+
+@dataclass(frozen=True)
+class Model:
+    """The density of each leaf. Without a summary, each trajectory is a leaf."""
+
+    matrix: csr_array
+    modeller: Modeller
+    summary: Summary | None
+
+
 # Backtracking asks for one set again and again. A set never changes, and its key is never reused.
-_latest: dict[int, Densities] = {}
+_latest: dict[int, Model] = {}
 
 
-def model(attempt: Attempt, run: RunRecord, dataset: Dataset, roster: Roster) -> Densities:
-    with attempt.engine.connect() as connection:
-        if run.density_set_id is not None:
-            return _read(connection, run.density_set_id)
-        tracks = trajectories.read_tracks(connection, dataset, roster.keys)
-    attempt.progress("tuning")
+def weights_of(roster: Roster, parameters: DensityParameters) -> Floats:
+    return weights.by_object(roster.objects) if parameters.weigh_by == "object" else np.ones(len(roster.keys))
+
+
+def model(subject: Subject) -> Model:
+    attempt, run, dataset = subject.attempt, subject.run, subject.dataset
     asked = DensityParameters.among(run.parameters)
-    parameters = settled(tracks, asked)
+    if run.density_set_id is not None:
+        with attempt.engine.connect() as connection:
+            return _read(connection, subject, asked, run.density_set_id)
+    attempt.progress("tuning")
+    modeller = _tuned(subject, asked)
+    load = modeller.workload(attempt.engine, subject.roster.keys)
+    leaves = load.leaves(asked.leaves)
+    parameters = modeller.parameters.model_copy(update={"leaves": leaves})
+    chosen = run.parameters | parameters.model_dump() | {"leaves": leaves or asked.leaves}
+    if problem := IBParameters.among(chosen).objection(dataset.trajectories, timed=True):
+        raise WayfoldError(f"The dataset {dataset.name!r} {problem}")
     identity = parameters.model_dump() | {"revision": REVISION}
     if dataset.within:
         identity["within"] = dataset.within.model_dump(mode="json", include={"run_id", "clusters"})
+
     attempt.progress("modelling", 0)
     with attempt.engine.begin() as connection:
         while not densities.try_reserve(connection, dataset, identity):
             attempt.progress("modelling")
             time.sleep(0.02)
-        key = densities.find(connection, dataset, identity)
-        if key is None:
-            grid = Grid.fit(tracks, parameters)
-            require_room(tracks, parameters, grid)
-            found = estimate(
-                tracks,
-                parameters,
-                grid,
-                progress=lambda done: attempt.progress("modelling", done / len(tracks)),
-            )
+        if (key := densities.find(connection, dataset, identity)) is None:
+            if leaves:
+                shares = weights_of(subject.roster, parameters)
+                matrix, summary = ib_parts.summarise(subject, modeller, load, shares, leaves)
+            else:
+                report = partial(attempt.progress, "modelling")
+                matrix, summary = modeller.densities(attempt.engine, subject.roster.keys, report), None
             storing = partial(attempt.progress, "storing densities")
-            key = densities.write(connection, dataset, identity, asdict(grid), found.matrix, storing)
+            key = densities.write(connection, dataset, identity, asdict(modeller.grid), matrix, storing)
+            if summary:
+                densities.write_summary(connection, key, summary.leaves, summary.isolated, summary.lost)
+            found = Model(matrix, modeller, summary)
         else:
-            found = _read(connection, key)
-        if not densities.attach(connection, run.id, key, run.parameters | parameters.model_dump()):
+            found = _read(connection, subject, parameters, key)
+        if not densities.attach(connection, run.id, key, chosen):
             raise NotWantedError
     return _kept(key, found)
 
 
-def _read(connection: Connection, key: int) -> Densities:
+def _tuned(subject: Subject, asked: DensityParameters) -> Modeller:
+    """The bandwidth and the grid, each from the sample that it would take of all the trajectories."""
+    objects = subject.roster.objects
+    rows = weights.spokesmen(objects) if asked.weigh_by == "object" else np.arange(len(objects))
+    if asked.bandwidth is None:
+        asked = bandwidth.settled(
+            subject.tracks(rows[sample(len(rows), bandwidth.SAMPLE_TRAJECTORIES, 0)]), asked
+        )
+    grid = Grid.fit(subject.tracks(rows[sample(len(rows), FITTING_TRAJECTORIES, 0)]), asked)
+    return Modeller(subject.dataset, asked, grid)
+
+
+def _read(connection: Connection, subject: Subject, parameters: DensityParameters, key: int) -> Model:
     if key in _latest:
         return _latest[key]
-    grid = Grid.from_json(densities.read_grid(connection, key))
-    return _kept(key, Densities(densities.read(connection, key, grid.size), grid))
+    grid, summary = (
+        Grid.from_json(densities.read_grid(connection, key)),
+        densities.read_summary(connection, key),
+    )
+    modeller = Modeller(subject.dataset, parameters, grid)
+    return _kept(
+        key, Model(densities.read(connection, key, grid.size), modeller, summary and Summary(*summary))
+    )
 
 
-def _kept(key: int, found: Densities) -> Densities:
+def _kept(key: int, found: Model) -> Model:
     _latest.clear()
     if found.matrix.nnz <= KEPT_VALUES:
         _latest[key] = found

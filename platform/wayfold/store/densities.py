@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sqlalchemy import Connection, select
 
-from wayfold.arrays import Ints
+from wayfold.arrays import Bools, Ints
 from wayfold.store import locks
 from wayfold.store.bulk import copy_in, copy_out, stream_out
 from wayfold.store.datasets import Dataset
@@ -66,6 +66,19 @@ def write(
 
     copy_in(connection, densities, {"leaf": leaves(), **columns}, set_id=key)
     return key
+
+
+def write_summary(connection: Connection, key: int, leaves: Ints, isolated: Bools, lost: float) -> None:
+    values = {"leaves": leaves.astype("<i4").tobytes(), "isolated": isolated.tobytes(), "lost": lost}
+    connection.execute(density_sets.update().where(density_sets.c.id == key).values(values))
+
+
+def read_summary(connection: Connection, key: int) -> tuple[Ints, Bools, float] | None:
+    c = density_sets.c
+    leaves, isolated, lost = connection.execute(select(c.leaves, c.isolated, c.lost).where(c.id == key)).one()
+    if leaves is None:
+        return None
+    return np.frombuffer(leaves, "<i4").astype(np.int64), np.frombuffer(isolated, np.bool_), lost
 
 
 def read_grid(connection: Connection, key: int) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, func, literal, select
 
 from wayfold.arrays import Bools, Floats, Ints32
 from wayfold.store.bulk import copy_in, copy_out
-from wayfold.store.tables.runs import history_spans, merge_candidates, merges
+from wayfold.store.tables.runs import density_sets, history_spans, merge_candidates, merges, runs
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,11 @@ def read(connection: Connection, run: int) -> tuple[Floats, Bools]:
     """
     *columns, manual = copy_out(connection, query, ["int4", "int4", "float8", "int4", "bool"], run=run)
     return np.array(columns, np.float64).T.copy(), np.array(manual, bool)
+
+
+def read_lost(connection: Connection, run: int) -> float:
+    """The information that summarising lost before the first step."""
+    return connection.scalar(select(density_sets.c.lost).join(runs).where(runs.c.id == run)) or 0.0
 
 
 def read_candidates(connection: Connection, run: int, step: int) -> Pairs:

@@ -9,18 +9,22 @@ import numpy as np
 from sqlalchemy import Connection, literal, select
 
 from wayfold.arrays import Floats, Ints
-from wayfold.store.bulk import copy_in, copy_out
+from wayfold.store.bulk import copy_in, stream_out
 from wayfold.store.tables.clusters import cluster_shapes
-from wayfold.store.tables.runs import assignments, history_spans, metrics
+from wayfold.store.tables.runs import assignments, history_spans, metrics, prototypes
 
 
 @dataclass(frozen=True)
 class Assignments:
-    """For each leaf: its cluster, with -1 for noise, that of the tree's own cut, and a score or NaN."""
+    """For each trajectory in order of ids: its cluster or -1, that of the tree's own cut, and a score or NaN.
+
+    Only a summarised run has `leaves`. Elsewhere a trajectory's leaf is its place in that order.
+    """
 
     clusters: Ints
     tree_clusters: Ints
     outlier_scores: Floats
+    leaves: Ints | None = None
 
     @classmethod
     def of(cls, clusters: Ints) -> "Assignments":
@@ -36,17 +40,20 @@ def write_assignments(connection: Connection, run: int, trajectory_keys: Ints, a
         "tree_cluster": assigned.tree_clusters,
         "outlier_score": (None if math.isnan(score) else score for score in assigned.outlier_scores.tolist()),
     }
+    if assigned.leaves is not None:
+        columns |= {"leaf": assigned.leaves, "position": range(len(trajectory_keys))}
     copy_in(connection, assignments, columns, run_id=run)
 
 
 def read_assignments(connection: Connection, run: int) -> Assignments:
-    query = (
-        "SELECT cluster, tree_cluster, outlier_score FROM assignments WHERE run_id = %(run)s ORDER BY leaf"
-    )
-    clusters, in_tree, scores = copy_out(connection, query, ["int4", "int4", "float8"], run=run)
-    return Assignments(
-        np.array(clusters, np.int64), np.array(in_tree, np.int64), np.array(scores, np.float64)
-    )
+    query = """
+        SELECT cluster, tree_cluster, coalesce(outlier_score, 'NaN'), leaf FROM assignments
+        WHERE run_id = %(run)s ORDER BY coalesce(position, leaf)
+    """
+    rows = stream_out(connection, query, ["int4", "int4", "float8", "int4"], run=run)
+    table = np.fromiter(rows, "i8, i8, f8, i8")
+    clusters, in_tree, scores, leaves = (table[f"f{i}"].copy() for i in range(4))
+    return Assignments(clusters, in_tree, scores, leaves if leaves.max(initial=0) < len(leaves) - 1 else None)
 
 
 def write_metrics(connection: Connection, run: int, values: Mapping[str, float]) -> None:
@@ -55,7 +62,7 @@ def write_metrics(connection: Connection, run: int, values: Mapping[str, float])
 
 def adopt(connection: Connection, run: int, source: int) -> None:
     """Give a run the results of another. The merges and densities themselves are shared, not copied."""
-    for table in (history_spans, assignments, cluster_shapes, metrics):
+    for table in (history_spans, assignments, cluster_shapes, prototypes, metrics):
         others = [column for column in table.c if column.name != "run_id"]
         rows = select(literal(run), *others).where(table.c.run_id == source)
         connection.execute(table.insert().from_select([table.c.run_id, *others], rows))

@@ -51,9 +51,6 @@ def estimate(
     if bandwidth is None:
         raise ValueError("The bandwidth is not set. Pass the parameters through `bandwidth.settled` first.")
     on = grid or Grid.fit(tracks, parameters)
-    speed_bandwidth = bandwidth
-    if len(parameters.factors) > 1:  # The same share of a coarser axis.
-        speed_bandwidth = max(bandwidth * on.speeds / parameters.bins, NARROWEST_IN_A_PRODUCT)
     shape = (on.rows, on.columns, on.directions, on.speeds)
     cell = ((on.x[1] - on.x[0]) / parameters.bins, (on.y[1] - on.y[0]) / parameters.bins)
     stride = min(parameters.bins / STRIDES_ACROSS, 1.0)
@@ -77,7 +74,7 @@ def estimate(
             shape,
             cell,
             bandwidth,
-            speed_bandwidth,
+            _speed_bandwidth(bandwidth, parameters, on),
             "angle" in parameters.factors,
             WEIGHTINGS[parameters.weighting],
         )
@@ -88,6 +85,38 @@ def estimate(
     )
     starts = offsets_of(counts).astype(np.int32 if len(bins) < 2**31 else np.int64)
     return Densities(csr_array((values, bins, starts), shape=(len(tracks), on.size)), on)
+
+
+def shares_outside(tracks: Tracks, parameters: DensityParameters, grid: Grid) -> Floats:
+    """The share of each trajectory's fixes that lie too far beyond the grid to pass for its border cells."""
+    assert parameters.bandwidth is not None
+    flat = grid.projection.project(tracks) if grid.projection else tracks
+    axes = [
+        (flat.x, grid.x, grid.columns, parameters.bandwidth),
+        (flat.y, grid.y, grid.rows, parameters.bandwidth),
+    ]
+    if grid.speeds > 1:
+        axes.append(
+            (
+                speeds(tracks),
+                grid.speed,
+                grid.speeds,
+                _speed_bandwidth(parameters.bandwidth, parameters, grid),
+            )
+        )
+    outside = np.zeros(len(tracks.x), np.bool_)
+    for values, (low, high), bins, bandwidth in axes:
+        if bins > 1:
+            margin = RESOLUTION * bandwidth * (high - low) / bins
+            outside |= (values < low - margin) | (values > high + margin)
+    return np.bincount(tracks.owners, outside) / tracks.sizes
+
+
+def _speed_bandwidth(bandwidth: float, parameters: DensityParameters, grid: Grid) -> float:
+    """In a product, it covers the same share of a coarser axis."""
+    if len(parameters.factors) == 1:
+        return bandwidth
+    return max(bandwidth * grid.speeds / parameters.bins, NARROWEST_IN_A_PRODUCT)
 
 
 def _in_cells(values: Floats, limits: tuple[float, float], bins: int) -> Floats:

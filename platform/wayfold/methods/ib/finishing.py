@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array
 
-from wayfold.arrays import Floats, Ints
+from wayfold.arrays import Bools, Floats, Ints
 from wayfold.methods import cuts
 from wayfold.methods.hierarchy import Hierarchy, largest_first
 from wayfold.methods.ib import strays
@@ -21,8 +21,6 @@ from wayfold.progress import Progress, silent
 NOISE = -1
 MOST_LOOKS = 3
 FINER_CUT = 2  # Times the count.
-STRAY_SCORE = 10.0
-STRAY_LOSS = 2.0  # In nats. It takes about half of a trajectory off every route to lose so much.
 MOST_POOLED_BINS = 2**27  # Clusters times bins, at 12 bytes each.
 
 
@@ -32,6 +30,8 @@ class Outcome:
 
     `tree_clusters` is the tree's own cut into `count` nodes. Each has the number of the cluster that it
     matches, so the two differ just where a trajectory was moved or set aside.
+
+    `aside` had no say in the clusters, and `pinned` may not leave theirs.
     """
 
     count: int
@@ -39,6 +39,8 @@ class Outcome:
     clusters: Ints
     outlier_scores: Floats
     suggestions: cuts.Suggestions
+    aside: Bools
+    pinned: Bools
 
 
 def finish(
@@ -48,6 +50,7 @@ def finish(
     *,
     forced_steps: Sequence[int] = (),
     weights: Floats | None = None,
+    isolated: Bools | None = None,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Outcome:
@@ -58,6 +61,7 @@ def finish(
 
     What one of the `forced_steps` joined before the cut stays together, and is never set aside.
     A cut too fine to hold in memory is not refined, and its scores are NaN.
+    By default, the hierarchy tells which leaves are `isolated`.
     """
     leaves = hierarchy.leaves
     if densities.shape[0] != leaves:
@@ -68,7 +72,7 @@ def finish(
         raise ValueError(f"The dataset {objection}")
 
     free = (_forced_groups(hierarchy, forced_steps) < 0) & parameters.refine
-    aside = strays.isolated(hierarchy) & free
+    aside = (strays.isolated(hierarchy, weights) if isolated is None else isolated) & free
     for _ in range(MOST_LOOKS):
         progress("refining", 0)
         rest = strays.without(
@@ -83,18 +87,19 @@ def finish(
         by_gap = parameters.clusters is None and parameters.retain is None
         count = suggestions.default.clusters if by_gap else cuts.choose(hierarchy, parameters)
         clusters = tree = hierarchy.labels(count)
+        forced = [step for step in forced_steps if step <= leaves - count]
+        groups = _forced_groups(hierarchy, forced)
+        pinned = (groups >= 0) | (not parameters.refine)
         if count * densities.shape[1] > MOST_POOLED_BINS:
-            return Outcome(count, tree, tree, np.full(leaves, np.nan), suggestions)
+            return Outcome(count, tree, tree, np.full(leaves, np.nan), suggestions, tree == NOISE, pinned)
 
         if parameters.refine:
-            forced = [step for step in forced_steps if step <= leaves - count]
             # The finer cut must not be one from before a forced merge.
             finer = min(FINER_CUT * count, strays.clusters_left(hierarchy, aside, max(forced, default=0)))
             if finer >= count:
                 clusters = np.full(leaves, NOISE)
                 clusters[~aside] = rest.labels(finer)
                 clusters = regrouped(densities, clusters, count, weights=weights, threads=threads)
-            groups = _forced_groups(hierarchy, forced)
             clusters = refine(
                 densities, clusters, weights=weights, groups=groups, progress=partial(progress, "refining")
             )
@@ -110,10 +115,20 @@ def finish(
             break
         aside |= missed
 
-    stray = (clusters == NOISE) & (fit.scores >= STRAY_SCORE) & (fit.losses >= STRAY_LOSS)
-    clusters = np.where((clusters == NOISE) & ~stray, fit.nearest, clusters)
-    clusters[~stray] = largest_first(clusters[~stray])
-    return Outcome(count, _numbered_like(tree, clusters), clusters, fit.scores, suggestions)
+    aside = clusters == NOISE
+    clusters, tree = numbered(np.where(aside & ~fit.stray, fit.nearest, clusters), tree)
+    return Outcome(count, tree, clusters, fit.scores, suggestions, aside, pinned)
+
+
+def numbered(clusters: Ints, tree: Ints) -> tuple[Ints, Ints]:
+    """The clusters numbered with the largest first, and the tree's numbered like those that they match."""
+    clusters, inside = clusters.copy(), clusters != NOISE
+    clusters[inside] = largest_first(clusters[inside])
+    match = Matching.of(tree[inside], clusters[inside])
+    numbers = np.full(tree.max() + 1, -1)
+    numbers[match.rows] = match.columns
+    numbers[numbers < 0] = np.setdiff1d(np.arange(len(numbers)), match.columns)
+    return clusters, numbers[tree]
 
 
 def _forced_groups(hierarchy: Hierarchy, steps: Sequence[int]) -> Ints:
@@ -122,12 +137,3 @@ def _forced_groups(hierarchy: Hierarchy, steps: Sequence[int]) -> Ints:
     for step in sorted(steps):
         groups[hierarchy.nodes_at(hierarchy.leaves - step) == hierarchy.leaves + step - 1] = step
     return groups
-
-
-def _numbered_like(tree: Ints, clusters: Ints) -> Ints:
-    inside = clusters != NOISE
-    match = Matching.of(tree[inside], clusters[inside])
-    numbers = np.full(tree.max() + 1, -1)
-    numbers[match.rows] = match.columns
-    numbers[numbers < 0] = np.setdiff1d(np.arange(len(numbers)), match.columns)
-    return numbers[tree]

@@ -13,11 +13,9 @@ from wayfold.tracks.measure import speeds
 from wayfold.tracks.projection import Projection, flatten, scale_error
 from wayfold.tracks.resample import evenly, sample
 
-HEADINGS = 4
 TRIMMED_SHARE = 0.005
 FITTING_FIXES = 200_000
 FITTING_TRAJECTORIES = 2000
-SPEEDS_IN_A_PRODUCT = 8
 OUTLINE_POINTS = 4
 LONELY_SPACINGS = 4.0
 MOST_LONELY_SHARE = 0.1
@@ -42,8 +40,9 @@ class Grid:
     @classmethod
     def fit(cls, tracks: Tracks, parameters: DensityParameters) -> "Grid":
         """Lay a grid over the bulk of the data. What lies outside falls in the border cells."""
+        tracks = tracks.take(sample(len(tracks), FITTING_TRAJECTORIES, 0))
         projection = Projection.centred_on(tracks) if tracks.geographic else None
-        tracks = accompanied(tracks.take(sample(len(tracks), FITTING_TRAJECTORIES, 0)))
+        tracks = accompanied(tracks)
         stride = len(tracks.x) // FITTING_FIXES + 1
         fixes = tracks.at(slice(None, None, stride), tracks.offsets[:1])
         weights = np.repeat(1 / tracks.sizes, tracks.sizes)[::stride]
@@ -56,15 +55,8 @@ class Grid:
 
     def divided(self, parameters: DensityParameters) -> "Grid":
         """The same extent, in the bins that the parameters ask for."""
-        (first, *others), bins = parameters.factors, parameters.bins
-        cells = bins if first in ("location", "route") else 1
-        return replace(
-            self,
-            columns=cells,
-            rows=cells,
-            directions={"route": HEADINGS, "angle": bins}.get(first, 1),
-            speeds=min(bins, SPEEDS_IN_A_PRODUCT) if others else bins if first == "speed" else 1,
-        )
+        columns, rows, directions, speeds = parameters.shape
+        return replace(self, columns=columns, rows=rows, directions=directions, speeds=speeds)
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Grid":

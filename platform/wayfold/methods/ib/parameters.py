@@ -10,6 +10,9 @@ Attribute: TypeAlias = Literal[
     "route", "location", "angle", "speed", "route+speed", "location+speed", "angle+speed"
 ]
 
+HEADINGS = 4
+SPEEDS_IN_A_PRODUCT = 8
+
 
 class DensityParameters(Parameters):
     """Everything that decides the densities. Trials that agree on these share one stored set."""
@@ -30,11 +33,33 @@ class DensityParameters(Parameters):
         description="What makes one part of a trajectory count for more than another. "
         "Progress is distance without the jitter of a stop",
     )
+    weigh_by: Literal["trajectory", "object"] = Field(
+        "trajectory",
+        description="What has an equal say in the clusters. An object shares its say among its trajectories",
+    )
+    leaves: int | None = Field(
+        None,
+        ge=2,
+        description="Summarise the trajectories into this many leaves before merging. "
+        "If unset, only data that is too large to merge exactly is summarised",
+    )
 
     @property
     def factors(self) -> list[str]:
         """The attributes that `attribute` is the product of."""
         return self.attribute.split("+")
+
+    @property
+    def shape(self) -> tuple[int, int, int, int]:
+        """The grid's columns, rows, directions and speeds. An axis that the attribute does not use has one bin."""
+        (first, *others), bins = self.factors, self.bins
+        cells = bins if first in ("location", "route") else 1
+        speeds = min(bins, SPEEDS_IN_A_PRODUCT) if others else bins if first == "speed" else 1
+        return cells, cells, {"route": HEADINGS, "angle": bins}.get(first, 1), speeds
+
+    @property
+    def uses_times(self) -> bool:
+        return self.weighting == "time" or "speed" in self.factors
 
     def objection(self, trajectories: int, timed: bool) -> str | None:
         if self.weighting == "time" and not timed:
@@ -50,3 +75,11 @@ class IBParameters(CutParameters, DensityParameters):
         description="After the cut, move each trajectory to the cluster that suits it best, and set strays aside",
         json_schema_extra=AT_THE_CUT,
     )
+
+    def objection(self, trajectories: int, timed: bool) -> str | None:
+        if self.clusters and self.leaves and self.leaves < self.clusters <= trajectories:
+            return (
+                f"is summarised into {self.leaves:,} leaves, too few for {self.clusters:,} clusters. "
+                "Ask for fewer clusters, or run a trial with more leaves."
+            )
+        return super().objection(trajectories, timed)

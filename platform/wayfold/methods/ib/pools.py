@@ -22,6 +22,7 @@ from wayfold.methods.ib.lanes import aligned, inlined, lean, load, multiply_add,
 from wayfold.methods.ib.loss import logarithm
 
 DOUBLES, SINGLES = 8, 16  # In a vector.
+LEAST_GAIN = 1e-7  # In nats. A move for less would follow rounding errors.
 BOUND_MARGIN = 2e-3  # Covers the float32 rounding of a bound, in nats.
 
 
@@ -85,11 +86,16 @@ def sums_of(rows: Rows, clusters: Ints, bins: int) -> tuple[Floats, Floats]:
 
 def pools_of(rows: Rows, clusters: Ints, bins: int) -> Pools:
     sums, slack = sums_of(rows, clusters, bins)
-    count, inside = len(sums), clusters >= 0
+    inside = clusters >= 0
+    weights = np.bincount(clusters[inside], rows.weights[inside]).astype(np.float64)
+    return pooled(sums, weights, np.bincount(clusters[inside]), slack)
+
+
+def pooled(sums: Floats, weights: Floats, sizes: Ints, slack: Floats) -> Pools:
+    count, bins = sums.shape
     table = aligned(bins * (count + -count % SINGLES), np.float32)
     table.reshape(bins, -1)[:, :count] = 1 + np.log(np.maximum(sums + slack, 1e-30)).T
-    weights = np.bincount(clusters[inside], rows.weights[inside]).astype(np.float64)
-    return Pools(sums, weights, np.bincount(clusters[inside]), slack, table)
+    return Pools(sums, weights, sizes, slack, table)
 
 
 def hand_for(pools: Pools) -> Hand:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.methods.ib.lanes import lean
 from wayfold.methods.ib.pools import (
+    LEAST_GAIN,
     Hand,
     Pools,
     Rows,
@@ -22,7 +23,6 @@ from wayfold.methods.ib.pools import (
 )
 from wayfold.tracks.ragged import offsets_of
 
-LEAST_GAIN = 1e-7  # In nats. A move for less would follow rounding errors.
 FULLY_SETTLED_ROWS, SETTLED_SHARE = 2000, 1 / 80
 DOUBTFUL_SHARE = 1 / 10
 DOUBTFUL_SWEEPS = 5

@@ -18,19 +18,31 @@ LOOSE_MEDIANS = 3.0
 REMERGED_CLUSTERS = 2 * MOST_CLUSTERS_BY_GAP
 
 
-def isolated(hierarchy: Hierarchy) -> Bools:
+def isolated(hierarchy: Hierarchy, weights: Floats | None = None) -> Bools:
     """The few leaves that lose far more than is usual by the merge that first gives them company."""
+    return far_apart(isolation(hierarchy, weights))
+
+
+def isolation(hierarchy: Hierarchy, weights: Floats | None = None) -> Floats:
+    """The loss of each leaf's first merge into company, in nats, as if its side's leaves each weighed 1."""
     count = hierarchy.leaves
-    if count * MOST_ISOLATED_SHARE < 1:
-        return np.zeros(count, np.bool_)
+    if count < COMPANY:
+        return np.zeros(count)
     parents = hierarchy.parents(count - 1)
     first = parents[:count]
-    nodes = np.where(hierarchy.linkage[first - count, 3] >= COMPANY, first, parents[first])
-    losses = hierarchy.losses[nodes - count] * count
-    limit = max(
-        ISOLATED_MEDIANS * np.median(losses), LEAST_ISOLATION, np.quantile(losses, 1 - MOST_ISOLATED_SHARE)
-    )
-    return np.asarray(losses > limit)
+    at_once = hierarchy.linkage[first - count, 3] >= COMPANY
+    losses: Floats = hierarchy.losses[np.where(at_once, first, parents[first]) - count] * count
+    if weights is None:
+        return losses
+    pairs = np.bincount(first, weights)[first] / 2
+    return np.asarray(losses * weights.mean() / np.where(at_once, weights, pairs))
+
+
+def far_apart(isolations: Floats) -> Bools:
+    if len(isolations) * MOST_ISOLATED_SHARE < 1:
+        return np.zeros(len(isolations), np.bool_)
+    usual, rare = np.quantile(isolations, [0.5, 1 - MOST_ISOLATED_SHARE])
+    return np.asarray(isolations > max(ISOLATED_MEDIANS * usual, LEAST_ISOLATION, rare))
 
 
 def huddled(clusters: Ints, fit: Fits) -> Bools:
@@ -70,7 +82,7 @@ def without(
     for left, right in top.children.tolist():
         sizes.append(sizes[left] + sizes[right])
     last = np.column_stack([names[top.children], top.losses, sizes[count:]])
-    return Hierarchy(np.concatenate([rest.linkage[: rest.leaves - count], last]))
+    return Hierarchy(np.concatenate([rest.linkage[: rest.leaves - count], last]), lost=hierarchy.lost)
 
 
 def clusters_left(hierarchy: Hierarchy, dropped: Bools, steps: int) -> int:

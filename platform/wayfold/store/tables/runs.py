@@ -34,6 +34,10 @@ density_sets = Table(
     *_of_a_dataset_version(),
     required("parameters", JSONB),
     required("grid", JSONB),
+    # For a summary: the nats lost inside its leaves, and each trajectory's leaf (int32) and isolation (a byte).
+    required("lost", Double, server_default="0"),
+    Column("leaves", LargeBinary),
+    Column("isolated", LargeBinary),
     UniqueConstraint("dataset_id", "dataset_version", "parameters"),
 )
 
@@ -65,6 +69,7 @@ runs = Table(
     reference("density_set_id", "density_sets.id"),
     Column("deleted_at", DateTime(timezone=True)),
     Column("within", JSONB(none_as_null=True)),
+    Column("estimate", Text),
     Index("runs_by_dataset", "dataset_id"),
     Index("runs_unfinished", "state", postgresql_where=text("state IN ('queued', 'running')")),
 )
@@ -112,6 +117,19 @@ assignments = Table(
     required("cluster", Integer),
     required("tree_cluster", Integer),
     Column("outlier_score", Double),
+    Column("position", Integer),  # The trajectory's place in order of ids, where that is not its leaf.
+)
+
+# Packed little-endian arrays (int32, float64).
+prototypes = Table(
+    "prototypes",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("cluster", Integer, primary_key=True),
+    required("size", Integer),
+    required("usual_loss", Double),
+    required("bins", LargeBinary),
+    required("sums", LargeBinary),
 )
 
 metrics = Table(

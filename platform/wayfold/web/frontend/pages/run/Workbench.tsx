@@ -26,7 +26,8 @@ export function Workbench({ run, branches }: { run: Run; branches?: boolean }) {
     run,
     count === null ? null : { clusters: at("clusters"), colouring: at("colouring") },
   );
-  const steps = useMemo(() => Int32Array.from({ length: run.trajectories - 1 }, (_, i) => i + 1), [run]);
+  const leaves = run.metrics.leaves ?? run.trajectories;
+  const steps = useMemo(() => Int32Array.from({ length: leaves - 1 }, (_, i) => i + 1), [run]);
   if (!shapes.value || !history.value) return <Awaiting for={[shapes, history]} class="workbench" />;
 
   const shown = count ?? run.metrics.clusters;
@@ -41,13 +42,13 @@ export function Workbench({ run, branches }: { run: Run; branches?: boolean }) {
         cut={cut.value}
         member={member.value}
       />
-      <StepBar last={steps.length} cutAfter={run.trajectories - shown} />
+      <StepBar last={steps.length} cutAfter={leaves - shown} />
       <LossPlot
         steps={steps}
         losses={history.value.losses}
         lastStep={steps.length}
         step={step}
-        cutAfter={run.trajectories - shown}
+        cutAfter={leaves - shown}
         onStep={setStep}
       />
       <CutPanel run={run} history={history.value} cut={cut.value} colours={colours} />
