@@ -36,4 +36,6 @@ def test_ticked_clusters_are_clustered_again_and_show_in_the_tree(page, trial):
     expect(page.locator(".run-heading")).to_contain_text(f"trial within 1+2 of {trial.name}")
     expect(page.locator(".map[data-status=drawn] .tag")).to_have_count(2)
     expect(page.locator(".map .footing")).to_contain_text("20 trajectories")
-    expect(page.locator(".family")).to_contain_text(re.compile(rf"{trial.name} trial.*within 1\+2.*2 clusters"))
+    expect(page.locator(".family")).to_contain_text(
+        re.compile(rf"{trial.name} trial.*within 1\+2.*2 clusters")
+    )

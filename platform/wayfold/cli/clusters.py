@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wayfold import WayfoldError, connect
+from wayfold import connect
 from wayfold.cli.output import AsJson, cell, print_json, print_table
 from wayfold.cli.runs import RunName, Settings, Wait, one_each, print_run
 
@@ -64,10 +64,9 @@ def recluster(
     as_json: AsJson = False,
 ) -> None:
     """Run a method on the members of some clusters, as a child run."""
-    words = [word.strip() for listed in chosen for word in listed.split(",")]
-    if wrong := [word for word in words if word != "noise" and not word.isdecimal()]:
-        raise WayfoldError(f"{wrong[0]!r} is not a cluster. Give its number, or `noise`.")
-    numbers, db = [-1 if word == "noise" else int(word) for word in words], connect()
+    from wayfold.runs.parts import cluster_numbers
+
+    numbers, db = cluster_numbers(",".join(chosen)), connect()
     (trial,) = db.submit_within(name, numbers, method or db.show(name).method, one_each(parameters), wait)
     print_run(trial.checked(), as_json)
 

@@ -7,6 +7,7 @@ import typer
 
 from wayfold import WayfoldError, connect
 from wayfold.cli.output import AsJson, print_fields, print_json, print_table, settings
+from wayfold.cli.subroutes import print_findings
 
 if TYPE_CHECKING:
     from wayfold.client import Run
@@ -200,10 +201,10 @@ def compare(first: RunName, second: RunName, as_json: AsJson = False) -> None:
 @app.command()
 def methods(as_json: AsJson = False) -> None:
     """List the methods and their parameters."""
-    from wayfold.runs.methods import METHODS
+    from wayfold.runs.methods import METHODS, described
 
     if as_json:
-        print_json({name: method.describe() for name, method in METHODS.items()})
+        print_json(described())
         return
     for name, method in METHODS.items():
         print(f"{name}: {method.parameters.__doc__}\n")
@@ -263,6 +264,8 @@ def print_run(one: "Run", as_json: bool) -> None:
             "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
         }
     )
+    if one.state == "done" and one.method in ("traclus", "traclass") and not one.deleted:
+        print_findings(one)
 
 
 def _best_cuts(one: "Run") -> str:

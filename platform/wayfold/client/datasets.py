@@ -44,16 +44,17 @@ class DatasetActions(Session):
         overwrite: bool = False,
     ) -> Exported:
         """Write a dataset or a finished run to a file or, with no path, to standard output."""
-        from wayfold.datasets.export import TRAJECTORIES, Source, export, find_run
+        from wayfold.datasets.export import TRAJECTORIES, Source, export
 
         target = None if path is None else Path(path).expanduser()
         with self.engine.connect() as connection, self.progress() as progress:
-            layers = [TRAJECTORIES]
-            if run := find_run(connection, name_of(name)):
-                method = methods.find(run.method)
-                layers = [TRAJECTORIES, "clusters", *method.layers] if method.clusters else [*method.layers]
-            dataset = runs.dataset_of(connection, run) if run else datasets.find(connection, name_of(name))
-            source = Source(dataset, run, layers, self.servers.reader_url)
+            found, url = runs.named(connection, name_of(name)), self.servers.reader_url
+            if isinstance(found, Dataset):
+                source = Source(found, None, [TRAJECTORIES], url)
+            else:
+                method = methods.find(found.method)
+                layers = [TRAJECTORIES, "clusters"] * method.clusters + [*method.layers]
+                source = Source(runs.dataset_of(connection, found), found, layers, url)
             return export(
                 connection, source, target, format, layer, overwrite, progress if target else silent
             )

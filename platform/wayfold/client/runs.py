@@ -224,6 +224,11 @@ class Run(RunRecord):
             "assignments", "trajectory, cluster, tree_cluster, leaf, outlier_score, object, label", "leaf"
         )
 
+    def predictions(self) -> "pl.DataFrame":
+        """A classifier's class for each trajectory, with the reasons."""
+        columns = "trajectory, label, actual, margin, matched, held_out, reasons"
+        return self._view("predictions", columns, "trajectory")
+
     def merges(self) -> "pl.DataFrame":
         return self._view("merges", "step, left_node, right_node, loss, size, retained, manual", "step")
 

@@ -1,6 +1,5 @@
 """Writing a dataset, or what a run found, to a file."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,27 +11,16 @@ from sqlalchemy import Connection
 from wayfold.datasets import attributes, stored
 from wayfold.datasets.reports import Exported
 from wayfold.datasets.vocabulary import ATTRIBUTE_PREFIX, exported_name
-from wayfold.errors import NotFoundError, WayfoldError
+from wayfold.errors import WayfoldError
 from wayfold.files import targets, writers
 from wayfold.files.csv_writer import write_csv
 from wayfold.files.features import Features
 from wayfold.progress import Progress, silent
-from wayfold.store import clusters, datasets, layers, runs
+from wayfold.store import clusters, layers
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 
 TRAJECTORIES = "trajectories"
-
-
-def find_run(connection: Connection, name: str) -> RunRecord | None:
-    """The finished run of that name, or None if a dataset has it."""
-    try:
-        datasets.find(connection, name)
-    except NotFoundError:
-        if not re.fullmatch(r"[A-Za-z]+-\d+", name):
-            raise
-        return runs.finished(connection, name)
-    return None
 
 
 @dataclass(frozen=True)

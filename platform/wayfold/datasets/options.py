@@ -4,12 +4,12 @@ import io
 import re
 import unicodedata
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from wayfold.errors import WayfoldError
 from wayfold.units import Duration
+from wayfold.zones import Zone
 
 NAME_CHARACTERS = 100
 NO_COLUMN = "none"
@@ -52,7 +52,7 @@ class IngestOptions(Options):
     label: str | None = Field(None, description="The column of true classes, against which runs are scored")
     columns: Names | None = Field(None, description="Names for all the columns of a file with no header")
     crs: str | None = Field(None, description="The coordinate system: EPSG:n, or planar")
-    timezone: str | None = Field(None, description="The zone of times that carry none, such as Europe/Oslo")
+    timezone: Zone | None = Field(None, description="The zone of times that carry none, such as Europe/Oslo")
     time_format: str | None = Field(
         None,
         description="A format such as '%d/%m/%Y %H:%M', or what numbers count: s, ms, us, ns, spreadsheet",
@@ -74,14 +74,6 @@ class IngestOptions(Options):
         if match := re.fullmatch(r"(?:(EPSG|ESRI):)?(\d{4,6})", crs.strip().upper()):
             return f"{match[1] or 'EPSG'}:{match[2]}"
         raise ValueError("give an EPSG code, such as EPSG:4326 or EPSG:32633, or planar")
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, zone: str | None) -> str | None:
-        try:
-            return zone and ZoneInfo(zone).key
-        except (KeyError, ValueError, OSError):
-            raise ValueError("give a zone's name, such as Europe/Oslo, America/New_York or UTC") from None
 
     @field_validator("encoding")
     @classmethod

@@ -1,5 +1,6 @@
 """Creating and finding runs."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -102,6 +103,16 @@ def finished(connection: Connection, name: str) -> RunRecord:
         advice = "Wait until it is done." if run.finished_at is None else (run.error or "Run it again.")
         raise WayfoldError(f"{run.name} has no result: its state is {run.state}. {advice}")
     return run
+
+
+def named(connection: Connection, name: str) -> Dataset | RunRecord:
+    """The dataset of that name, or else the finished run."""
+    try:
+        return find_dataset(connection, name)
+    except NotFoundError:
+        if not re.fullmatch(r"[A-Za-z]+-\d+", name):
+            raise
+    return finished(connection, name)
 
 
 def dataset_of(connection: Connection, run: RunRecord) -> Dataset:

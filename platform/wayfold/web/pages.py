@@ -1,6 +1,11 @@
 """The pages. Each is the same shell; the browser code fills it from the API."""
 
+import json
+from functools import cache
+
 from flask import Blueprint, render_template
+
+from wayfold.runs import methods
 
 blueprint = Blueprint("pages", __name__)
 SECTIONS = {
@@ -16,7 +21,12 @@ SECTIONS = {
 
 
 def page(name: str | None = None) -> str:
-    return render_template("page.html", sections=SECTIONS, run=name)
+    return render_template("page.html", sections=SECTIONS, run=name, methods=_methods())
+
+
+@cache
+def _methods() -> str:
+    return json.dumps(methods.described())
 
 
 for path in (*SECTIONS, "/runs/<name>"):

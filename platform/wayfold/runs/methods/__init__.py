@@ -1,5 +1,7 @@
 """The methods: each module here declares one. Commands, forms, the API and the workers all read this list."""
 
+from typing import Any
+
 from wayfold.discovery import modules
 from wayfold.errors import WayfoldError
 from wayfold.runs.method import Method
@@ -7,6 +9,10 @@ from wayfold.runs.method import Method
 DEFAULT = "ib"
 _declared = {module.__name__.rpartition(".")[2]: module.METHOD for module in modules(__name__)}
 METHODS: dict[str, Method] = {DEFAULT: _declared[DEFAULT]} | _declared
+
+
+def described() -> dict[str, dict[str, Any]]:
+    return {name: method.describe() for name, method in METHODS.items()}
 
 
 def find(name: str) -> Method:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 from wayfold.client.runs import as_choices
 from wayfold.methods.parameters import CutParameters
 from wayfold.records import Record
-from wayfold.runs.methods import METHODS
+from wayfold.runs.methods import described
 from wayfold.runs.submit import Forced
 from wayfold.store import runs
 from wayfold.store.runs import RunRecord
@@ -64,7 +64,7 @@ class Curve(Record):
 @api.on("GET", "/methods")
 def list_methods() -> Methods:
     """Each method's parameters, as a JSON schema, and what its runs can do."""
-    return Methods({name: method.describe() for name, method in METHODS.items()})
+    return Methods(described())
 
 
 @api.on("GET", "/runs")

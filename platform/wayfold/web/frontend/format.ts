@@ -1,4 +1,5 @@
 /** Numbers, times and parameters as text. */
+import { METHODS } from "./api/methods";
 import type { Run } from "./api/requests";
 
 export const whole = (value: number) => value.toLocaleString("en-US");
@@ -39,10 +40,19 @@ export function cutRule({ parameters: { clusters, retain } }: Run): string {
       : "automatic";
 }
 
+/** The first few parameters that were given or chosen from the data, in the method's own order. */
+function headline({ method, parameters }: Run): string {
+  const notable = Object.entries(METHODS[method].properties).filter(
+    ([name, field], place) => parameters[name] != null && (!place || parameters[name] !== field.default),
+  );
+  const shown = Object.fromEntries(notable.slice(0, 4).map(([name]) => [name, parameters[name]]));
+  return (settings(shown) || "defaults") + (notable.length > 4 ? " …" : "");
+}
+
 /** What made a run from its parent. */
 export function derivation(run: Run): string {
   if (run.kind === "apply") return `the model of ${run.parent}`;
-  if (run.method !== "ib") return settings(run.parameters);
+  if (run.method !== "ib") return headline(run);
   const { step, merge } = run.parameters as { step?: number; merge?: number[] };
   if (merge) return `${merge.join(" + ")} forced at step ${step}`;
   const { attribute, bins, weighting } = run.parameters;

@@ -1,6 +1,4 @@
-/** The methods, their parameters and what their runs can do. */
-import { useApi } from "./hooks";
-import { get } from "./requests";
+/** The methods, their parameters and what their runs can do. They come with the page. */
 
 export interface Field {
   title: string;
@@ -20,12 +18,4 @@ export interface Method {
   abilities: ("clusters" | "history" | "branches" | "applies" | "cut")[];
 }
 
-let asked: Promise<Record<string, Method>> | undefined;
-
-function read(url: string) {
-  asked ??= get(url);
-  asked.catch(() => (asked = undefined));
-  return asked;
-}
-
-export const useMethods = () => useApi("/methods", { read });
+export const METHODS: Record<string, Method> = JSON.parse(document.querySelector("main")!.dataset.methods!);

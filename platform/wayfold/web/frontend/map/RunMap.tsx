@@ -1,7 +1,7 @@
 /** A run's own cut on a map, for showing runs side by side. */
 import { useCallback } from "preact/hooks";
 import { useApi } from "../api/hooks";
-import { useMethods } from "../api/methods";
+import { METHODS } from "../api/methods";
 import { path, type Run, type Schemas, withQuery } from "../api/requests";
 import { clusterColour, GREY } from "../colours";
 import { Awaiting } from "../parts/states";
@@ -20,7 +20,7 @@ interface Props {
 export function RunMap({ run, like, only, cameraName }: Props) {
   const shapes = useRunShapes(run);
   const frame = useRunShapes(like).value;
-  const clustered = useMethods().value?.[run.method].abilities.includes("clusters");
+  const clustered = METHODS[run.method].abilities.includes("clusters");
   const colouring = useApi<Schemas["Colouring"]>(
     clustered ? withQuery(path`/runs/${run.name}/colouring`, { like: like.name }) : null,
   );
@@ -31,7 +31,7 @@ export function RunMap({ run, like, only, cameraName }: Props) {
     (row: number) => (only?.has(shapes.value!.names[row]) ? own(row) : null),
     [own, only],
   );
-  if (!shapes.value || (clustered !== false && !colouring.value))
+  if (!shapes.value || (clustered && !colouring.value))
     return <Awaiting for={[shapes, colouring]} class="map" />;
   return (
     <TrajectoryMap

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { toggled, useList, useNumber, useParameter } from "../address";
 import { useAction, useApi } from "../api/hooks";
 import { isUnfinished, post, type Run, withQuery } from "../api/requests";
-import { counted, cutRule, kindOf, score, SCORES, seconds, settings, text } from "../format";
+import { counted, cutRule, derivation, kindOf, score, SCORES, seconds, settings, text } from "../format";
 import { RunLink, ScoreBar } from "../parts/runs";
 import { Awaiting, Problem, State } from "../parts/states";
 
@@ -52,11 +52,11 @@ const COLUMNS: Column[] = [
   {
     name: "parameters",
     title: "Parameters",
-    value: (run) => (run.method === "ib" ? null : settings(run.parameters)),
+    value: (run) => (run.method === "ib" ? null : derivation(run)),
     show: (run) =>
       run.method !== "ib" && (
         <span class="clipped" title={settings(run.parameters)}>
-          {settings(run.parameters)}
+          {derivation(run)}
         </span>
       ),
   },

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { setParameter, useParameter } from "../../address";
 import { useAction, useApi } from "../../api/hooks";
-import { useMethods } from "../../api/methods";
+import { METHODS } from "../../api/methods";
 import { type Dataset, isUnfinished, post, type Run, withQuery } from "../../api/requests";
 import { SLATE } from "../../colours";
 import { counted } from "../../format";
@@ -66,7 +66,6 @@ export function Dashboard() {
   const [chosen, setChosen] = useParameter("dataset");
   const [values, change] = useValues();
   const datasets = useApi<Dataset[]>("/datasets");
-  const methods = useMethods();
   const [named, setMethod] = useParameter("method");
   const newest = datasets.value?.toSorted((a, b) => b.id - a.id)[0];
   const dataset = chosen ? datasets.value?.find(({ name }) => name === chosen) : newest;
@@ -75,10 +74,10 @@ export function Dashboard() {
     pollWhile: (all) => all.some(isUnfinished),
   });
   const { act, busy, error } = useAction();
-  if (!datasets.value || !methods.value) return <Awaiting for={[datasets, methods]} />;
+  if (!datasets.value) return <Awaiting for={[datasets]} />;
 
-  const method = named && named in methods.value ? named : "ib";
-  const fields = Object.entries(methods.value[method].properties);
+  const method = named && Object.hasOwn(METHODS, named) ? named : "ib";
+  const fields = Object.entries(METHODS[method].properties);
   const [modelling, cutting] = [undefined, "cluster"].map((stage) =>
     fields.filter(([, field]) => field.stage === stage),
   );
@@ -121,18 +120,14 @@ export function Dashboard() {
           <LoadStep dataset={dataset} onLoaded={choose} />
         </Stage>
         <Stage title="Model" summary={`${method}, ${changed(modelling)}`}>
-          <MethodChoice
-            methods={methods.value}
-            value={method}
-            onChange={(name) => (setMethod(name), setParameter("p", null))}
-          />
+          <MethodChoice value={method} onChange={(name) => (setMethod(name), setParameter("p", null))} />
           <p>
             {method === "ib" ? (
               <>
                 Each trajectory becomes a <b>density</b>: how likely it is to be in each bin of a grid.
               </>
             ) : (
-              methods.value[method].description
+              METHODS[method].description
             )}{" "}
             To try several values in a <b>sweep</b>, tick more than one or list them with commas.
           </p>

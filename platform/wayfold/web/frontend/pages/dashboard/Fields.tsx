@@ -1,6 +1,6 @@
 /** A form for a method's parameters, made from their JSON schema. Several values make a sweep. */
 import { toggled } from "../../address";
-import type { Field, Method } from "../../api/methods";
+import { type Field, METHODS } from "../../api/methods";
 
 export type Values = Record<string, string[]>;
 
@@ -22,18 +22,14 @@ export function sweepOf(values: Values) {
   return { parameters, trials: Object.values(parameters).reduce((count, all) => count * all.length, 1) };
 }
 
-export function MethodChoice(props: {
-  methods: Record<string, Method>;
-  value: string;
-  onChange: (method: string) => void;
-}) {
+export function MethodChoice(props: { value: string; onChange: (method: string) => void }) {
   return (
     <select
       aria-label="Method"
       value={props.value}
       onChange={(event) => props.onChange(event.currentTarget.value)}
     >
-      {Object.entries(props.methods).map(([name, { title }]) => (
+      {Object.entries(METHODS).map(([name, { title }]) => (
         <option value={name}>{title}</option>
       ))}
     </select>

@@ -4,12 +4,13 @@ import { useMemo } from "preact/hooks";
 import { useNumber } from "../../address";
 import { useAction, useApi } from "../../api/hooks";
 import { path, post, type Run, type Schemas, withQuery } from "../../api/requests";
-import { clusterColour, GREY } from "../../colours";
+import { GREY } from "../../colours";
 import { duration, rounded, whole } from "../../format";
 import { useRunShapes } from "../../map/shapes";
 import { type Tag, TrajectoryMap } from "../../map/TrajectoryMap";
 import { Swatch } from "../../parts/runs";
 import { Awaiting, Problem } from "../../parts/states";
+import { usePalette } from "./Summary";
 
 type Profile = Schemas["Profile"];
 
@@ -33,7 +34,7 @@ export function Profiles({ run }: { run: Run }) {
   const loaded = useApi<Profile[]>(path`/runs/${run.name}/profiles`);
   const [chosen, choose] = useNumber("profile");
   const { act, error } = useAction();
-  const profiles = loaded.value;
+  const [profiles, colourOf] = [loaded.value, usePalette(run)];
   const layers = useMemo(() => {
     const most = Math.max(1, ...(profiles ?? []).map((one) => one.trajectories));
     const data = profiles?.flatMap((one) => one.line.map((piece) => ({ ...one, piece }))) ?? [];
@@ -43,10 +44,7 @@ export function Profiles({ run }: { run: Run }) {
           id: "centre-lines",
           data,
           getPath: (one) => one.piece,
-          getColor: (one) => [
-            ...clusterColour(one.cluster),
-            chosen === null || chosen === one.cluster ? 255 : 50,
-          ],
+          getColor: (one) => [...colourOf(one.cluster), chosen === null || chosen === one.cluster ? 255 : 50],
           getWidth: (one) => 2 + 5 * Math.sqrt(one.trajectories / most),
           widthUnits: "pixels",
           capRounded: true,
@@ -54,7 +52,7 @@ export function Profiles({ run }: { run: Run }) {
           pickable: true,
         }),
     ];
-  }, [profiles, chosen]);
+  }, [profiles, chosen, colourOf]);
   if (!shapes.value || !profiles) return <Awaiting for={[shapes, loaded]} class="profiles" />;
 
   const unit = shapes.value.geographic ? "m" : "units";
@@ -62,7 +60,7 @@ export function Profiles({ run }: { run: Run }) {
   const tags = profiles.slice(0, MOST_TAGS).map(({ cluster, line }): Tag => ({
     places: line.flat().reverse(),
     text: String(cluster),
-    colour: clusterColour(cluster),
+    colour: colourOf(cluster),
   }));
   const rename = (cluster: number, name: string) =>
     act(() => post(path`/runs/${run.name}/names`, { cluster, name }));
@@ -113,7 +111,7 @@ export function Profiles({ run }: { run: Run }) {
                 <tr key={one.cluster} aria-selected={one.cluster === chosen}>
                   <td>
                     <button class="link" onClick={() => choose(one.cluster === chosen ? null : one.cluster)}>
-                      <Swatch colour={clusterColour(one.cluster)} /> {one.path}
+                      <Swatch colour={colourOf(one.cluster)} /> {one.path}
                     </button>
                   </td>
                   <td>

@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import { leaveFor } from "../../address";
 import { useAction } from "../../api/hooks";
-import { useMethods } from "../../api/methods";
+import { METHODS } from "../../api/methods";
 import { path, post, type Run, withQuery } from "../../api/requests";
 import { counted } from "../../format";
 import { Dialog } from "../../parts/Dialog";
@@ -10,7 +10,6 @@ import { Problem } from "../../parts/states";
 import { Fields, MethodChoice, sweepOf, type Values } from "../dashboard/Fields";
 
 export function Recluster({ run, clusters, unsaved }: { run: Run; clusters: number[]; unsaved?: boolean }) {
-  const methods = useMethods().value;
   const [open, setOpen] = useState(false);
   const [method, setMethod] = useState(run.method);
   const [values, setValues] = useState<Values>({});
@@ -31,16 +30,12 @@ export function Recluster({ run, clusters, unsaved }: { run: Run; clusters: numb
       >
         Cluster the ticked again…
       </button>
-      {open && methods && (
+      {open && (
         <Dialog title={`Cluster part of ${run.name} again`} onClose={() => setOpen(false)}>
           <p>On the members of: {clusters.map((one) => (one < 0 ? "noise" : one)).join(", ")}.</p>
-          <MethodChoice
-            methods={methods}
-            value={method}
-            onChange={(name) => (setMethod(name), setValues({}))}
-          />
+          <MethodChoice value={method} onChange={(name) => (setMethod(name), setValues({}))} />
           <Fields
-            fields={Object.entries(methods[method].properties)}
+            fields={Object.entries(METHODS[method].properties)}
             values={values}
             onChange={(name, to) => setValues({ ...values, [name]: to })}
           />

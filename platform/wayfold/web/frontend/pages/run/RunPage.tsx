@@ -1,6 +1,6 @@
 /** One run: its progress while it runs, then the workbench. */
 import { useAction, useApi } from "../../api/hooks";
-import { useMethods } from "../../api/methods";
+import { METHODS } from "../../api/methods";
 import { isUnfinished, path, post, type Run, withQuery } from "../../api/requests";
 import { derivation, relation } from "../../format";
 import { RunLink, Scores } from "../../parts/runs";
@@ -16,9 +16,8 @@ export function RunPage({ name }: { name: string }) {
   const loaded = useApi<Run>(path`/runs/${name}`, { pollWhile: isUnfinished });
   const { act, busy, error } = useAction();
   const run = loaded.value;
-  const methods = useMethods();
-  if (!run || !methods.value) return <Awaiting for={[loaded, methods]} />;
-  const { abilities, layers } = methods.value[run.method];
+  if (!run) return <Awaiting for={[loaded]} />;
+  const { abilities, layers } = METHODS[run.method];
   const [done, clustered] = [run.state === "done", abilities.includes("clusters")];
   const cancel = () => act(() => post(path`/runs/${name}/cancel`).then(loaded.reload));
   const remove = () =>
