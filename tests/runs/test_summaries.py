@@ -7,6 +7,7 @@ from tests.conftest import load
 from wayfold import WayfoldError
 from wayfold.client.demo import as_frame
 from wayfold.methods.scores import against_labels
+from wayfold.runs.methods import ib
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import Scene, crossroads
 
@@ -154,3 +155,11 @@ def test_a_trial_that_cannot_fit_is_refused_before_it_is_queued(db, roads, monke
     with pytest.raises(WayfoldError, match="WAYFOLD_TIME_LIMIT is 1 seconds"):
         db.run("ib", roads, bins=256, bandwidth=16)
     assert len(db.runs()) == before
+
+
+def test_a_long_trial_says_what_it_will_take(db, roads, summarised, monkeypatch):
+    assert summarised.estimate is None
+    monkeypatch.setattr(ib, "LONG_SECONDS", 0)
+    estimate = db.run("ib", roads, leaves=LEAVES).estimate
+    assert estimate.startswith("About 10 seconds")
+    assert estimate.endswith("GB of memory, summarised into 90 leaves.")

@@ -244,7 +244,7 @@ def print_run(one: "Run", as_json: bool) -> None:
         for name, value in one.metrics.items()
         if name.startswith("seconds_")
     }
-    unlisted = ("clusters", *SCORES, "information", "moved", "scale_error")
+    unlisted = ("clusters", *SCORES, "information", "moved", "scale_error", "leaves", "retained_by_leaves")
     others = {
         name: value
         for name, value in one.metrics.items()
@@ -259,6 +259,7 @@ def print_run(one: "Run", as_json: bool) -> None:
             "parameters": settings(one.parameters),
             **{name: one.metrics.get(name) for name in ("clusters", *SCORES)},
             **{name.replace("_", " "): value for name, value in others.items()},
+            "summarised": _summary(one),
             "warning": STRETCHED if one.metrics.get("scale_error", 0) > 0.1 else None,
             "best cuts": _best_cuts(one),
             "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
@@ -266,6 +267,13 @@ def print_run(one: "Run", as_json: bool) -> None:
     )
     if one.state == "done" and one.method in ("traclus", "traclass") and not one.deleted:
         print_findings(one)
+
+
+def _summary(one: "Run") -> str | None:
+    if "leaves" not in one.metrics:
+        return None
+    kept = one.metrics["retained_by_leaves"]
+    return f"into {one.metrics['leaves']:,.0f} leaves, which keep {kept:.1%} of the information"
 
 
 def _best_cuts(one: "Run") -> str:

@@ -99,6 +99,9 @@ class RunActions(Session):
 
     def _queue(self, add: Callable[[Connection], Sequence[RunRecord]], wait: bool) -> list["Run"]:
         queued = self.enqueue(RUNS, add)
+        for run in queued:
+            if run.estimate:
+                self.say(f"{run.name}: {run.estimate}")
         try:
             return self.wait(queued) if wait else [self._bound(run) for run in queued]
         except KeyboardInterrupt:

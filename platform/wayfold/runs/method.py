@@ -23,8 +23,8 @@ class Method:
     applies: bool = False
     cut: type[Parameters] | None = None  # The parameters that a saved cut may change.
     layers: tuple[str, ...] = ()  # Its own `analytics` views with geometries, which can be exported.
-    # Raises for what `Parameters.objection` cannot see. It runs before a trial is queued.
-    check: Callable[[Connection, Dataset, Any], None] | None = None
+    # Raises for what `Parameters.objection` cannot see. It runs before queueing, and may say what a trial will take.
+    check: Callable[[Connection, Dataset, Any], str | None] | None = None
     # Names the run on an earlier version of the dataset that a new trial builds on, and takes as its parent.
     follows: Callable[[Connection, Dataset, Any], str | None] | None = None
 

@@ -86,13 +86,12 @@ def _trials(
     )
     checked = [_checked(method, data, values) for values in combinations]
     distinct = [one for i, one in enumerate(checked) if one not in checked[:i]]
-    if check := methods.find(method).check:
-        for parameters in distinct:
-            check(connection, data, parameters)
+    check = methods.find(method).check
+    estimates = [check(connection, data, one) if check else None for one in distinct]
     parents = [parent or _followed(connection, method, data, one) for one in distinct]
     return [
-        _queue(connection, actor, method, "trial", data, one.model_dump(), its_parent)
-        for one, its_parent in zip(distinct, parents, strict=True)
+        _queue(connection, actor, method, "trial", data, one.model_dump(), its_parent, estimate)
+        for one, its_parent, estimate in zip(distinct, parents, estimates, strict=True)
     ]
 
 
@@ -235,6 +234,7 @@ def _queue(
     dataset: Dataset,
     parameters: dict[str, Any],
     parent: RunRecord | None = None,
+    estimate: str | None = None,
 ) -> RunRecord:
     run = runs.create(
         connection,
@@ -244,6 +244,7 @@ def _queue(
         kind=kind,
         parameters=parameters,
         seed=SEED,
+        estimate=estimate,
         actor=actor,
         parent_id=parent and parent.id,
         density_set_id=parent.density_set_id if parent and kind != "trial" else None,

@@ -38,6 +38,7 @@ class RunRecord(Work):
     within: Within | None = Field(description="The clusters of another run that it ran on, if not on all")
     parameters: dict[str, Any]
     seed: int
+    estimate: str | None = Field(description="What a long trial was expected to take, in words")
     metrics: dict[str, float]
     suggested_cuts: list[SuggestedCut] = Field(description="The few best cuts, coarse to fine")
     seconds: float | None

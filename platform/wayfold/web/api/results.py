@@ -88,11 +88,15 @@ def _map(connection: Connection, dataset: Dataset) -> Response:
 def merge_history(path: Named) -> Response:
     """Every merge, as packed arrays."""
     with client().engine.connect() as connection:
-        tree = history.read(connection, runs.finished(connection, path.name))
+        run = runs.finished(connection, path.name)
+        tree, sizes = history.read(connection, run), history.node_sizes(connection, run).astype("<i4")
+        shown = members.leaves_on_map(connection, run)
     return packed(
         {"leaves": tree.leaves, "forced": (np.flatnonzero(tree.manual) + 1).tolist()},
         children=tree.children.astype("<i4"),
-        sizes=tree.linkage[:, 3].astype("<i4"),
+        sizes=sizes[tree.leaves :],
+        leafSizes=sizes[: tree.leaves if len(shown) else 0],
+        shown=shown.astype("<i4"),
         losses=tree.losses.astype("<f4"),
         retained=tree.retained.astype("<f4"),
     )

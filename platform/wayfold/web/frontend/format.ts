@@ -57,9 +57,11 @@ export function derivation(run: Run): string {
   if (merge) return `${merge.join(" + ")} forced at step ${step}`;
   const { attribute, bins, weighting } = run.parameters;
   const bandwidth = run.parameters.bandwidth ?? "automatic";
+  const weighed = run.parameters.weigh_by === "object" ? ", each object weighing the same" : "";
+  const summarised = run.metrics.leaves ? `, summarised into ${whole(run.metrics.leaves)} leaves` : "";
   return run.kind === "cut"
-    ? cutRule(run)
-    : `${attribute}, ${bins} bins, bandwidth ${bandwidth}, by ${weighting}`;
+    ? cutRule(run) + summarised
+    : `${attribute}, ${bins} bins, bandwidth ${bandwidth}, by ${weighting}${weighed}${summarised}`;
 }
 
 /** How a run stands to its parent, whose name follows. */

@@ -3,7 +3,11 @@ export interface History {
   leaves: number;
   forced: number[];
   children: Int32Array;
+  /** The trajectories under each step's node. */
   sizes: Int32Array;
+  /** In a summarised run only: the trajectories in each leaf, and the leaf of each row of the map. */
+  leafSizes: Int32Array;
+  shown: Int32Array;
   losses: Float32Array;
   retained: Float32Array;
 }
@@ -13,8 +17,8 @@ export const mergedAt = ({ children }: History, step: number) => [
   children[2 * step - 1],
 ];
 export const stepThatMade = (history: History, node: number) => node - history.leaves + 1;
-export const sizeOf = ({ leaves, sizes }: History, node: number) =>
-  node < leaves ? 1 : sizes[node - leaves];
+export const sizeOf = ({ leaves, sizes, leafSizes }: History, node: number) =>
+  node < leaves ? (leafSizes[node] ?? 1) : sizes[node - leaves];
 export const retainedAt = ({ leaves, retained }: History, count: number) => retained[leaves - count - 1] ?? 1;
 
 /** For each leaf, the place in `nodes` of the one that holds it, or -1. */

@@ -53,7 +53,7 @@ export function ClusterMap({ shapes, history, colouring, cut, member, muted, chi
   const stress = useMemo(() => {
     if (!atStep) return outliers === null ? more.stress : (row: number) => (isOutlier(row) ? RED : null);
     const sides = holders(history, nodes);
-    return (row: number) => [RED, BLUE][sides[shapes.leaves[row]]] ?? null;
+    return (row: number) => [RED, BLUE][sides[history.shown[row] ?? shapes.leaves[row]]] ?? null;
   }, [history, nodes.join(), outliers, colouring, visibility.key, more.stress]);
 
   // A cluster's number stands near the end of its most typical member, which also shows its direction.

@@ -69,6 +69,7 @@ export function RunPage({ name }: { name: string }) {
           The data spans so much of the Earth that the outer cells are stretched. Try one region at a time.
         </p>
       )}
+      {isUnfinished(run) && run.estimate && <p class="quiet">{run.estimate}</p>}
       {done && <Results run={run} clustered={clustered} />}
       {isUnfinished(run) && <Underway run={run} />}
       <Provenance run={run} key={run.state} />

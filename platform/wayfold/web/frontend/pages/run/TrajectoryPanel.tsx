@@ -45,6 +45,8 @@ export function TrajectoryPanel({ run, member }: { run: Run; member: Loaded<Sche
             {found.outlier_score !== null && ` · outlier score ${found.outlier_score.toFixed(1)}`}
             {found.object !== found.trajectory && ` · object ${found.object}`}
             {found.label !== null && ` · label ${found.label}`}
+            {found.leaf_size > 1 &&
+              ` · the density is the mean of its leaf's ${found.leaf_size} trajectories`}
           </p>
           {found.density && <DensityPlot density={found.density} speedUnit={speedUnit} />}
           <div class="steps" role="group" aria-label="The steps that it took part in">

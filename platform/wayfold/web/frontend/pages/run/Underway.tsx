@@ -10,7 +10,11 @@ import { Awaiting } from "../../parts/states";
 import { LossPlot } from "../../plots/LossPlot";
 
 function modelledShare({ stage, progress }: Run): number {
-  return stage === "modelling" ? (progress ?? 0) : [null, "loading", "tuning"].includes(stage) ? 0 : 1;
+  return stage === "modelling" || stage === "summarising"
+    ? (progress ?? 0)
+    : [null, "compiling", "loading", "tuning", "sorting"].includes(stage)
+      ? 0
+      : 1;
 }
 
 const plain = () => SLATE;
@@ -33,6 +37,7 @@ function Merging({ run }: { run: Run }) {
   const shapes = useRunShapes(run);
   const curve = useApi<Schemas["Curve"]>(path`/runs/${run.name}/live`, { pollWhile: () => true }).value;
   const leaves = shapes.value?.leaves;
+  const merged = Math.min(Number(run.parameters.leaves ?? Infinity), run.trajectories);
   // Trajectories are modelled in order of leaf.
   const current = leaves?.findIndex((leaf) => leaf >= modelledShare(run) * run.trajectories) ?? 0;
   const paint = useCallback((row: number) => (current < 0 || row < current ? GREEN : GREY), [current]);
@@ -58,7 +63,7 @@ function Merging({ run }: { run: Run }) {
         <Awaiting for={[shapes]} class="map" />
       )}
       {curve?.steps.length ? (
-        <LossPlot steps={curve.steps} losses={curve.losses} lastStep={run.trajectories - 1} />
+        <LossPlot steps={curve.steps} losses={curve.losses} lastStep={merged - 1} />
       ) : (
         <p class="panel awaiting">The loss of each step appears here once merging starts.</p>
       )}
