@@ -1,10 +1,9 @@
-from itertools import combinations
-
 import numpy as np
 import polars as pl
 import pytest
 
 from tests.conftest import load
+from tests.methods.companions.plain import pair_score
 from wayfold import WayfoldError
 from wayfold.runs.companions import frames
 from wayfold.tracks.convoys import convoys
@@ -22,21 +21,30 @@ def rows_of(db, run, columns="members, start_t, end_t"):
 
 
 def test_a_run_stores_its_groups_their_paths_and_its_choices(db, found):
-    assert found.parameters.items() >= {"interval": 10, "max_gap": 50, "min_travel": 120, "min_duration": 300}.items()
+    assert (
+        found.parameters.items()
+        >= {"interval": 10, "max_gap": 50, "min_travel": 120, "min_duration": 300}.items()
+    )
     assert found.metrics.items() >= {"groups": 8, "largest_group": 6, "parked_groups_left_out": 1}.items()
     columns = "snapshots = ST_NPoints(geom_planar), end_t = ST_M(ST_EndPoint(geom_planar)), geom IS NULL"
-    assert set(rows_of(db, found, f"{columns}, abs(length / seconds - 6.2) < 0.2, start_time IS NULL")) == {(True,) * 5}
+    assert set(rows_of(db, found, f"{columns}, abs(length / seconds - 6.2) < 0.2, start_time IS NULL")) == {
+        (True,) * 5
+    }
 
 
 def test_groups_are_ranked_and_searched(db, wayfold, found):
     assert [len(one.members) for one in db.companions(found).groups] == [6, 5, 4, 3, 3, 3, 2, 2]
     assert db.companions(found, sort="duration", limit=1).groups[0].members == ["00", "01", "02", "03", "04"]
-    assert [len(one["members"]) for one in wayfold.json("companions", found.name, "--object", "05")["groups"]] == [6]
+    assert [
+        len(one["members"]) for one in wayfold.json("companions", found.name, "--object", "05")["groups"]
+    ] == [6]
     assert (db.companions(found, "1").total, db.companions(found, "%").total) == (6, 0)
 
 
 def test_the_engines_and_modes_store_the_same_groups(db, found):
-    runs = db.sweep("companions", found.dataset, eps=60, min_duration=300, engine=["buddy", "smart"], mode="strict")
+    runs = db.sweep(
+        "companions", found.dataset, eps=60, min_duration=300, engine=["buddy", "smart"], mode="strict"
+    )
     assert [rows_of(db, run) for run in runs] == [rows_of(db, found)] * 2
 
 
@@ -53,7 +61,9 @@ def test_a_group_crosses_the_antimeridian_with_its_names_intact(db, name):
     fixes = {"id": np.repeat(AWKWARD, 20), "lon": (179.905 + 0.01 * step + 180) % 360 - 180}
     fixes |= {"lat": np.repeat(np.arange(4), 20) / 1e4, "time": 1_700_000_040 + 60 * step}
     run = db.run("companions", db.ingest(pl.DataFrame(fixes), name=name).name)
-    columns = "size, extract(epoch FROM start_time)::int, ST_NumGeometries(geom), round(length / 100)::int, open"
+    columns = (
+        "size, extract(epoch FROM start_time)::int, ST_NumGeometries(geom), round(length / 100)::int, open"
+    )
     assert db.companions(run).groups[0].members == sorted(AWKWARD)
     assert rows_of(db, run, columns) == [(4, 1_700_000_040, 2, 212, True)]
 
@@ -71,17 +81,15 @@ def test_mistakes_are_refused_before_they_are_queued(db, name, found, trial):
         db.companions(trial)
 
 
-def pairs(groups):
-    return {pair for members in groups for pair in combinations(sorted(set(members)), 2)}
-
-
 def test_pedestrians_who_walk_together_are_found_by_default(db, data, name):
     scores = []
     for scene in ("eth", "zara01", "zara02"):
         run = db.run("companions", db.ingest(data / f"groups/{scene}.csv", name=f"{name}_{scene}").name)
-        true = pairs(map(str.split, (data / f"groups/{scene}_groups.txt").read_text().splitlines()))
-        reported = pairs(one.members for one in db.companions(run).groups)
-        scores.append(2 * len(true & reported) / (len(true) + len(reported)))
+        scores.append(
+            pair_score(
+                [one.members for one in db.companions(run).groups], data / f"groups/{scene}_groups.txt"
+            )
+        )
     assert np.mean(scores) >= 0.8, scores
 
 

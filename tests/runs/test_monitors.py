@@ -28,7 +28,9 @@ def monitor(db, name):
 
 
 def stored(db, name, condition="true"):
-    return db.sql(f"SELECT {COLUMNS} FROM monitor_groups WHERE monitor = '{name}' AND {condition} ORDER BY 1").rows()
+    return db.sql(
+        f"SELECT {COLUMNS} FROM monitor_groups WHERE monitor = '{name}' AND {condition} ORDER BY 1"
+    ).rows()
 
 
 def test_batches_in_any_format_give_the_groups_of_a_run(db, home, monitor, expected, tmp_path):
@@ -53,7 +55,9 @@ def test_batches_in_any_format_give_the_groups_of_a_run(db, home, monitor, expec
     assert [entry.action for entry in db.audit(monitor.name)] == ["stop", "start"]
 
 
-def test_a_batch_that_a_crash_interrupts_is_not_counted_and_can_be_sent_again(db, wayfold, monitor, expected, tmp_path):
+def test_a_batch_that_a_crash_interrupts_is_not_counted_and_can_be_sent_again(
+    db, wayfold, monitor, expected, tmp_path
+):
     monitor.feed(FIXES[:4000])
     FIXES[4000:].write_csv(tmp_path / "rest.csv")
     with held_at(db, "monitor_states") as waiting:  # By then it has written the groups that ended.
@@ -68,10 +72,14 @@ def test_a_batch_that_a_crash_interrupts_is_not_counted_and_can_be_sent_again(db
 
 def test_a_repeated_batch_counts_once_and_late_fixes_are_counted(db, monitor):
     with ThreadPoolExecutor(3) as pool:
-        receipts = list(pool.map(monitor.feed, [FIXES[:6000], FIXES[:6000].write_csv().encode(), FIXES[:6000]]))
+        receipts = list(
+            pool.map(monitor.feed, [FIXES[:6000], FIXES[:6000].write_csv().encode(), FIXES[:6000]])
+        )
     assert sorted(one.repeated for one in receipts) == [False, True, True]
     assert monitor.feed(pl.concat([FIXES[:7], FIXES[5999:6010]])).late == 7
-    counts = db.sql(f"SELECT batches, repeated_batches, fixes, late, duplicates FROM monitors WHERE id = {monitor.id}")
+    counts = db.sql(
+        f"SELECT batches, repeated_batches, fixes, late, duplicates FROM monitors WHERE id = {monitor.id}"
+    )
     assert counts.rows() == [(2, 2, 6018, 7, 1)]
 
 
@@ -101,7 +109,9 @@ def test_a_malformed_batch_is_refused_whole(db, monitor, batch, message):
 
 def test_one_wrong_clock_cannot_make_the_others_late(monitor):
     def at(*delays):
-        return [{"mmsi": i, "time": time.time() + delay, "lon": 4, "lat": 52} for i, delay in enumerate(delays)]
+        return [
+            {"mmsi": i, "time": time.time() + delay, "lon": 4, "lat": 52} for i, delay in enumerate(delays)
+        ]
 
     monitor.feed(at(-20))
     with pytest.raises(WayfoldError, match=r"line 2: .* is in the future"):
@@ -110,7 +120,9 @@ def test_one_wrong_clock_cannot_make_the_others_late(monitor):
 
 
 def test_a_pipe_is_searched_as_it_flows_and_survives_a_bad_line(db, wayfold, name, expected):
-    wayfold("monitor", "start", name, *(part for key, value in RULES.items() for part in ("-p", f"{key}={value}")))
+    wayfold(
+        "monitor", "start", name, *(part for key, value in RULES.items() for part in ("-p", f"{key}={value}"))
+    )
     feeder = wayfold.start("monitor", "feed", name, "--json", stdin=subprocess.PIPE)
     first, rest = FIXES[:3000].write_csv(), FIXES[3000:].write_csv(include_header=False)
     print(first, end=rest[:5], file=feeder.stdin, flush=True)

@@ -76,3 +76,12 @@ def random_scene(rng, objects=8, snapshots=9):
         scene.append({int(a): tuple(places[a].tolist()) for a in np.flatnonzero(here)})
     scene[0][0] = (0, 0)
     return scene
+
+
+def pair_score(groups, truth):
+    """F1 over the pairs that share a group, against a file with the ids of one true group on each line."""
+    found, true = (
+        {pair for members in some for pair in combinations(sorted(set(map(int, members))), 2)}
+        for some in (groups, map(str.split, truth.read_text().splitlines()))
+    )
+    return 2 * len(found & true) / (len(found) + len(true))

@@ -9,9 +9,9 @@ from scipy.spatial import KDTree
 
 from tests.methods.companions.plain import as_fixes, closed_groups, listed, random_scene
 from wayfold.errors import WayfoldError
-from wayfold.methods.companions import search as searching
 from wayfold.methods.companions import following, snapshots
-from wayfold.methods.companions.clusters import label
+from wayfold.methods.companions import search as searching
+from wayfold.methods.companions.clusters import labelled
 from wayfold.methods.companions.following import Follower
 from wayfold.methods.companions.rules import Engine, Rules
 from wayfold.methods.companions.search import search
@@ -63,7 +63,7 @@ def test_groups_that_grow_shrink_split_and_pause(engine, clusters, size, length,
 def test_only_closed_candidates_are_kept(engine, size, stored):
     fixes, follower = as_fixes(scene_of(TALK)), Follower(rules_of(1, size, engine=engine))
     for snapshot, members in enumerate(stored, 1):
-        follower.advance(fixes, np.arange(10), snapshot, 1)
+        list(follower.advance(fixes, np.arange(10), snapshot, 1))
         assert len(follower.live.members) == members
 
 
@@ -87,6 +87,7 @@ def test_every_engine_equals_the_definition(strict, min_pts, monkeypatch):
         rules = rules_of(
             eps, size, length, min_pts=min_pts, strict=strict, min_travel=travel, buddy_radius=eps / 2
         )
+        rules = replace(rules, members_at_once=int(rng.choice([1, 1000])))
         for engine in ENGINES:
             assert listed(search(as_fixes(scene), replace(rules, engine=engine)).groups) == expected, engine
         reported += len(expected)
@@ -123,8 +124,7 @@ def test_the_grid_finds_the_components_that_scipy_does(extent):
     points = np.repeat(rng.uniform(-1, 1, (600, 3)) * extent, 3, axis=0) + rng.normal(
         0, 0.5, (1800, 3)
     ).round(1)
-    labels = np.empty((1, len(points)), np.int64)
-    label(points[None], 1.05, 1, labels)
+    labels = labelled(points[None], rules_of(1.05, 1, min_pts=1))
     pairs = KDTree(points).query_pairs(1.05, output_type="ndarray").T
     count, expected = connected_components(
         coo_array((np.ones(pairs.shape[1]), pairs), (1800, 1800)), directed=False

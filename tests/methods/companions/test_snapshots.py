@@ -31,7 +31,10 @@ def test_positions_are_interpolated_within_the_gap_and_never_beyond(monkeypatch)
         for mover in range(len(fixes)):
             own = dict(zip(times[objects == mover], x[objects == mover], strict=True))
             for row, t in enumerate(wanted):
-                a, b = max((u for u in own if u <= t), default=-999), min((u for u in own if u >= t), default=999)
+                a, b = (
+                    max((u for u in own if u <= t), default=-999),
+                    min((u for u in own if u >= t), default=999),
+                )
                 if b - a <= 10:
                     expected[row, mover] = np.interp(t, [a, b], [own[a], own[b]])
         np.testing.assert_allclose(fixes.at(np.arange(len(fixes)), wanted, 10)[:, :, 0], expected)
@@ -42,11 +45,15 @@ def test_positions_are_interpolated_within_the_gap_and_never_beyond(monkeypatch)
 
 
 def test_fast_companions_with_clocks_out_of_step_stay_together():
-    tracks = Tracks.from_arrays([np.column_stack([30 * t, 0 * t, t]) for t in np.arange(0, 200, 10) + [[0], [7]]])
+    tracks = Tracks.from_arrays(
+        [np.column_stack([30 * t, 0 * t, t]) for t in np.arange(0, 200, 10) + [[0], [7]]]
+    )
     assert listed(found_in(tracks, eps=1).groups) == [((0, 1), 1, 19)]
 
 
-@pytest.mark.parametrize(("duration", "step", "count"), [("6s", 0.4, 15), ("6.1s", 0.4, 16), (1, 1 / 30, 30), (1, 60, 1)])
+@pytest.mark.parametrize(
+    ("duration", "step", "count"), [("6s", 0.4, 15), ("6.1s", 0.4, 16), (1, 1 / 30, 30), (1, 60, 1)]
+)
 def test_a_duration_is_rounded_up_to_whole_snapshots(duration, step, count):
     assert rules_of(CompanionParameters(min_duration=duration, interval=step)).min_snapshots == count
 
@@ -70,7 +77,9 @@ def test_the_trips_of_one_object_are_joined_and_never_its_own_company():
     assert listed(found_in(tracks, np.array([0, 0, 0]), eps=1).groups) == []
 
 
-@pytest.mark.parametrize("arrays", [[[(0, 0, 0.5)]], [[(0, 0, 0)], [(0, 0, 0)]], [[(0, 0, 0.1), (1, 1, 1e9)], [(5, 5, 7)]]])
+@pytest.mark.parametrize(
+    "arrays", [[[(0, 0, 0.5)]], [[(0, 0, 0)], [(0, 0, 0)]], [[(0, 0, 0.1), (1, 1, 1e9)], [(5, 5, 7)]]]
+)
 def test_data_that_is_too_thin_gives_no_groups(arrays):
     assert len(found_in(Tracks.from_arrays(arrays)).groups) == 0
 

@@ -14,15 +14,14 @@ from wayfold.arrays import Floats, Ints
 from wayfold.kernels import kernel
 from wayfold.methods.companions.candidates import carried, looked_up, stepping
 from wayfold.methods.companions.clusters import Clumps, clusters
-from wayfold.methods.companions.groups import Groups, spans_of
+from wayfold.methods.companions.groups import Advanced, Groups, spans_of
 from wayfold.methods.companions.rules import Rules
 from wayfold.tracks.ragged import offsets_of
 
 MARGIN = 1 + 1e-9  # Rounding must never decide that a comparison is needless.
 
 
-def advance(live: Groups, block: Floats, first: int, rules: Rules) -> tuple[Groups, Groups]:
-    """The groups that end in a block of snapshots, and the candidates that are live after it."""
+def advance(live: Groups, block: Floats, first: int, rules: Rules) -> Advanced:
     alone = np.arange(block.shape[1])
     leads, index = alone, Index(alone)
 
@@ -36,8 +35,8 @@ def advance(live: Groups, block: Floats, first: int, rules: Rules) -> tuple[Grou
         ends, after = carried(live, index.packed(found), matches, index.weights, rules, snapshot)
         return index.unpacked(live.take(ends)), after.take(~after.dominated())
 
-    ended, live = stepping(step, index.packed(live), block, first)
-    return ended, index.unpacked(live)
+    ended, live, count = stepping(step, index.packed(live), block, first, rules)
+    return Advanced(ended, index.unpacked(live), count)
 
 
 class Index:

@@ -11,7 +11,7 @@ import numpy as np
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.kernels import kernel
 from wayfold.methods.companions.clusters import clusters, grid_clumps, one_clump
-from wayfold.methods.companions.groups import Groups, spans_of
+from wayfold.methods.companions.groups import Advanced, Groups, spans_of
 from wayfold.methods.companions.rules import Rules
 from wayfold.tracks.ragged import offsets_of
 
@@ -20,15 +20,18 @@ Matches: TypeAlias = tuple[Ints, Ints]
 Step: TypeAlias = Callable[[Groups, Floats, int], tuple[Groups, Groups]]
 
 
-def stepping(step: Step, live: Groups, block: Floats, first: int) -> tuple[Groups, Groups]:
-    ended = []
+def stepping(step: Step, live: Groups, block: Floats, first: int, rules: Rules) -> Advanced:
+    """A step gives the groups that a snapshot ends, and the candidates after it."""
+    ended, members = [], 0
     for snapshot, points in enumerate(block, first):
         gone, live = step(live, points, snapshot)
         ended.append(gone)
-    return Groups.joined(ended), live
+        if (members := members + len(gone.members)) >= rules.members_at_once:
+            break
+    return Advanced(Groups.joined(ended), live, len(ended))
 
 
-def intersect_all(live: Groups, block: Floats, first: int, rules: Rules) -> tuple[Groups, Groups]:
+def intersect_all(live: Groups, block: Floats, first: int, rules: Rules) -> Advanced:
     """Clustering-and-intersection: every candidate meets every cluster, and only duplicates are dropped."""
 
     def step(live: Groups, points: Floats, snapshot: int) -> tuple[Groups, Groups]:
@@ -37,13 +40,13 @@ def intersect_all(live: Groups, block: Floats, first: int, rules: Rules) -> tupl
         ends, after = carried(live, found, matches, np.ones(len(points), np.int64), rules, snapshot)
         return live.take(ends & ~live.dominated()), after.take(~after.dominated(by_equals_only=True))
 
-    ended, live = stepping(step, live, block, first)
-    return ended, live.take(~live.dominated())
+    ended, live, count = stepping(step, live, block, first, rules)
+    return Advanced(ended, live.take(~live.dominated()), count)
 
 
 def intersect_smartly(
     live: Groups, block: Floats, first: int, rules: Rules, indexed: bool = False
-) -> tuple[Groups, Groups]:
+) -> Advanced:
     """Smart-and-closed. With `indexed`, a grid finds the neighbours and each object's clusters are looked up."""
 
     def step(live: Groups, points: Floats, snapshot: int) -> tuple[Groups, Groups]:
@@ -56,7 +59,7 @@ def intersect_smartly(
         ends, after = carried(live, found, matches, np.ones(len(points), np.int64), rules, snapshot)
         return live.take(ends), after.take(~after.dominated())
 
-    return stepping(step, live, block, first)
+    return stepping(step, live, block, first, rules)
 
 
 def looked_up(live: Groups, found: Groups, objects: Ints, width: int) -> Matches:

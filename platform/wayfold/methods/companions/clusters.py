@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfold.arrays import Bools, Floats, Ints
-from wayfold.kernels import kernel
+from wayfold.kernels import kernel, map_ranges
 from wayfold.methods.companions.grid import cells
 from wayfold.methods.companions.groups import Groups
 from wayfold.methods.companions.rules import Rules
 
 NOISE = -1
+POSITIONS_PER_TASK = 1 << 15
 
 
 class Clumps(NamedTuple):
@@ -53,9 +54,22 @@ def clusters(points: Floats, clumps: Clumps, rules: Rules, snapshot: int) -> Gro
     return Groups.of(members[sizes[labels] >= least], sizes[sizes >= least], snapshot, snapshot)
 
 
+def labelled(block: Floats, rules: Rules) -> Ints:
+    """For disjoint clusters: the cluster of each point in each snapshot, or NOISE if that is too small."""
+    labels = np.empty(block.shape[:2], np.int64)
+
+    def label_rows(start: int, stop: int) -> None:
+        _label(block[start:stop], rules.eps, rules.least_cluster, labels[start:stop])
+
+    if labels.size > 2 * POSITIONS_PER_TASK:
+        map_ranges(label_rows, len(block), POSITIONS_PER_TASK // block.shape[1] + 1, rules.threads)
+    else:
+        label_rows(0, len(block))
+    return labels
+
+
 @kernel()
-def label(block: Floats, eps: float, least: int, labels: Ints) -> None:
-    """Give each point of each snapshot its connected component, or NOISE if that has fewer than `least`."""
+def _label(block: Floats, eps: float, least: int, labels: Ints) -> None:
     always, never = np.ones(block.shape[1], np.bool_), np.zeros(block.shape[1], np.bool_)
     near = np.empty((block.shape[1], 3))
     for row in range(len(block)):

@@ -1,18 +1,20 @@
 """Following the candidates through blocks of snapshots. Stored data and streams share this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from wayfold.arrays import Floats, Ints
+from wayfold.errors import WayfoldError
 from wayfold.methods.companions import candidates, ordering, travel
-from wayfold.methods.companions.groups import Groups
+from wayfold.methods.companions.groups import Advanced, Groups
 from wayfold.methods.companions.rules import Rules
 from wayfold.methods.companions.snapshots import BLOCK_POSITIONS, Fixes
 
-Advance = Callable[[Groups, Floats, int, Rules], tuple[Groups, Groups]]
+Advance = Callable[[Groups, Floats, int, Rules], Advanced]
+MOST_LIVE_MEMBERS = 4_000_000
 
 
 def engine_of(rules: Rules) -> Advance:
@@ -27,29 +29,34 @@ def engine_of(rules: Rules) -> Advance:
 
 @dataclass
 class Follower:
-    """Each call returns the groups that have ended, with how many members of each have travelled."""
+    """Its methods give groups together with how many members of each have travelled."""
 
     rules: Rules
     live: Groups = field(default_factory=Groups.of)
     boxes: Floats = field(default_factory=lambda: np.zeros((0, 2, 3)))  # One for each member of `live`.
 
-    def advance(self, fixes: Fixes, objects: Ints, first: int, count: int) -> tuple[Groups, Ints]:
+    def advance(self, fixes: Fixes, objects: Ints, first: int, count: int) -> Iterator[tuple[Groups, Ints]]:
         """Take in `count` snapshots of the given objects, in rising order. Snapshots that were skipped are empty."""
         if len(self.live) and self.live.last[0] < first - 1:
-            return _joined(self.flush(), self.advance(fixes, objects, first, count))
-        rules, gone = self.rules, self.live.members[~np.isin(self.live.members, objects)]
-        if len(gone) * (count - 1) > BLOCK_POSITIONS:  # A crowd that has just left must not widen a long block.
-            return _joined(self.advance(fixes, objects, first, 1), self.advance(fixes, objects, first + 1, count - 1))
-        objects = np.union1d(objects, gone) if len(gone) else objects
-        block = fixes.at(objects, np.arange(first, first + count) * rules.interval, rules.max_gap)
-        known = replace(self.live, members=np.searchsorted(objects, self.live.members))
-        ended, live = engine_of(rules)(known, block, first, rules)
-        ended_boxes, self.boxes = (travel.boxes_of(groups, known, self.boxes) for groups in (ended, live))
-        if rules.min_travel:
-            travel.widen(ended_boxes, ended, block, first, rules.min_travel)
-            travel.widen(self.boxes, live, block, first, rules.min_travel)
-        self.live = live.renamed(objects)
-        return ended.renamed(objects), travel.travellers(ended, ended_boxes, rules.min_travel)
+            yield self.flush()
+        rules, stop = self.rules, first + count
+        while first < stop:
+            gone = self.live.members[~np.isin(self.live.members, objects)]
+            shown = np.union1d(objects, gone) if len(gone) else objects
+            # A crowd that has just left must not widen a long block.
+            until = first + 1 if len(gone) * (stop - first) > BLOCK_POSITIONS else stop
+            block = fixes.at(shown, np.arange(first, until) * rules.interval, rules.max_gap)
+            known = replace(self.live, members=np.searchsorted(shown, self.live.members))
+            ended, live, done = engine_of(rules)(known, block, first, rules)
+            require_few_members(len(live.members), MOST_LIVE_MEMBERS, rules)
+            ended_boxes, self.boxes = (
+                travel.widened(
+                    travel.boxes_of(groups, known, self.boxes), groups, block, first, rules.min_travel
+                )
+                for groups in (ended, live)
+            )
+            self.live, first = live.renamed(shown), first + done
+            yield ended.renamed(shown), travel.travellers(ended, ended_boxes, rules.min_travel)
 
     def active(self) -> tuple[Groups, Ints]:
         """The live candidates that have lasted long enough."""
@@ -62,5 +69,9 @@ class Follower:
         return ended
 
 
-def _joined(before: tuple[Groups, Ints], after: tuple[Groups, Ints]) -> tuple[Groups, Ints]:
-    return Groups.joined([before[0], after[0]]), np.append(before[1], after[1])
+def require_few_members(count: int, most: int, rules: Rules) -> None:
+    if count > most:
+        raise WayfoldError(
+            f"The groups have over {most:,} members in all, because eps={rules.eps:g} joins whole crowds that keep "
+            "changing. Start again with a smaller eps."
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -90,6 +91,14 @@ class Groups:
         return _dominated(
             self.members, self.offsets, self.first, self.last, self.owners[holders], edges, by_equals_only
         )
+
+
+class Advanced(NamedTuple):
+    """What an engine makes of a block of snapshots. It stops early if the groups that ended have many members."""
+
+    ended: Groups
+    live: Groups
+    snapshots: int
 
 
 @kernel()

@@ -9,32 +9,23 @@ two ends. A snapshot then costs one pass over the objects, however many candidat
 import numpy as np
 
 from wayfold.arrays import Floats, Ints
-from wayfold.kernels import kernel, map_ranges
-from wayfold.methods.companions.clusters import NOISE, label
-from wayfold.methods.companions.groups import Groups
+from wayfold.kernels import kernel
+from wayfold.methods.companions.clusters import NOISE, labelled
+from wayfold.methods.companions.groups import Advanced, Groups
 from wayfold.methods.companions.rules import Rules
 
 NEVER = np.iinfo(np.int64).max
-POSITIONS_PER_TASK = 1 << 15
 
 
-def advance(live: Groups, block: Floats, first: int, rules: Rules) -> tuple[Groups, Groups]:
-    """The groups that end in a block of snapshots, and the candidates that are live after it."""
-    count, width, _ = block.shape
-    labels = np.empty((count, width), np.int64)
-
-    def label_rows(start: int, stop: int) -> None:
-        label(block[start:stop], rules.eps, rules.least_cluster, labels[start:stop])
-
-    if labels.size > 2 * POSITIONS_PER_TASK:
-        map_ranges(label_rows, count, POSITIONS_PER_TASK // width + 1, rules.threads)
-    else:
-        label_rows(0, count)
+def advance(live: Groups, block: Floats, first: int, rules: Rules) -> Advanced:
+    width, size, room = block.shape[1], rules.min_size, rules.members_at_once
     order, since = _arranged(live.members, live.offsets, live.first, np.argsort(-live.sizes), width)
-    order, since, *ended = _follow(order, since, labels, first, rules.min_size, rules.min_snapshots)
+    count, order, since, *ended = _follow(
+        order, since, labelled(block, rules), first, size, rules.min_snapshots, room
+    )
     # What would end if everybody vanished now is what is live.
-    _, _, *alive = _follow(order, since, np.full((1, width), NOISE), first + count, rules.min_size, 1)
-    return Groups.of(*ended), Groups.of(*alive)
+    _, _, _, *alive = _follow(order, since, np.full((1, width), NOISE), first + count, size, 1, room)
+    return Advanced(Groups.of(*ended), Groups.of(*alive), count)
 
 
 @kernel()
@@ -62,14 +53,15 @@ def _arranged(
 
 @kernel()
 def _follow(
-    order: Ints, since: Ints, labels: Ints, first: int, min_size: int, min_snapshots: int
-) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
-    """The new order and `since`, then the members, sizes, starts and ends of the groups that ended."""
+    order: Ints, since: Ints, labels: Ints, first: int, min_size: int, min_snapshots: int, room: int
+) -> tuple[int, Ints, Ints, Ints, Ints, Ints, Ints]:
+    """The snapshots done, the new order and `since`, and the ended groups' members, sizes, starts and ends."""
     width = labels.shape[1]
     members, records = [0][:0], [0][:0]
     stack, place_of = np.zeros(width + 2, np.int64), np.full(width, -1)
     free, latest = np.empty(width, np.int64), np.empty(width, np.int64)
-    for row in range(len(labels)):
+    row = 0
+    while row < len(labels) and len(members) < room:
         now, cluster_of = first + row, labels[row]
         for cluster in range(width):
             free[cluster], latest[cluster] = 0, -1
@@ -126,6 +118,6 @@ def _follow(
                 place = free[cluster]
                 new_order[place], new_since[place] = mover, now if latest[cluster] >= 0 else NEVER
                 free[cluster], latest[cluster] = place + 1, 0
-        order, since = new_order, new_since
+        order, since, row = new_order, new_since, row + 1
     table = np.array(records)
-    return order, since, np.array(members), table[::3], table[1::3], table[2::3]
+    return row, order, since, np.array(members), table[::3], table[1::3], table[2::3]

@@ -21,6 +21,7 @@ class Rules:
     engine: Engine = "ordering"
     buddy_radius: float | None = None
     threads: int | None = None
+    members_at_once: int = 1 << 19  # An engine hands over the groups that ended once they have this many.
 
     @property
     def disjoint(self) -> bool:

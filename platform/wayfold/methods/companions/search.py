@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wayfold.arrays import Bools, Ints
-from wayfold.errors import WayfoldError
-from wayfold.methods.companions.following import Follower
+from wayfold.methods.companions import travel
+from wayfold.methods.companions.clusters import labelled
+from wayfold.methods.companions.following import Follower, require_few_members
 from wayfold.methods.companions.groups import Groups
 from wayfold.methods.companions.rules import Rules
 from wayfold.methods.companions.snapshots import BLOCK_POSITIONS, Fixes, Presence
@@ -39,19 +40,13 @@ def search(fixes: Fixes, rules: Rules, progress: Progress = silent) -> Found:
         kept = travellers >= (rules.min_size if rules.strict else ended.sizes)
         parts.append(ended.take(kept))
         parked, memberships = parked + int(np.count_nonzero(~kept)), memberships + len(parts[-1].members)
-        if memberships > MOST_MEMBERSHIPS:
-            raise WayfoldError(
-                f"The groups have over {MOST_MEMBERSHIPS:,} members in all, because eps={rules.eps:g} joins whole "
-                "crowds. Give a smaller eps, or a longer min_duration."
-            )
+        require_few_members(memberships, MOST_MEMBERSHIPS, rules)
     groups = Groups.joined(parts)
     if rules.strict:
         groups, travellers = _self_connected(fixes, groups, rules, progress)
         closed, travelling = ~groups.dominated(), travellers == groups.sizes
-        groups, parked = (
-            groups.take(closed & travelling),
-            parked + int(np.count_nonzero(closed & ~travelling)),
-        )
+        groups = groups.take(closed & travelling)
+        parked += int(np.count_nonzero(closed & ~travelling))
     groups = groups.in_order()
     return Found(groups, groups.last == fixes.times.max() // rules.interval, parked, stop - start)
 
@@ -61,7 +56,7 @@ def _followed(
 ) -> Iterator[tuple[Groups, Ints]]:
     follower = Follower(rules)
     for block in blocks:
-        yield follower.advance(fixes, *block)
+        yield from follower.advance(fixes, *block)
     yield follower.flush()
 
 
@@ -77,26 +72,30 @@ def _self_connected(fixes: Fixes, groups: Groups, rules: Rules, progress: Progre
         waiting = [(groups, done)]
         while waiting:
             source, row = waiting.pop()
-            members, first, last = (
-                np.sort(source.members_of(row)),
-                int(source.first[row]),
-                int(source.last[row]),
-            )
+            members = np.sort(source.members_of(row))
+            first, last = int(source.first[row]), int(source.last[row])
             if (key := (members.tobytes(), first, last)) in seen:
                 continue
             seen.add(key)
-            length = BLOCK_POSITIONS // len(members) + 1
-            blocks = [(members, at, min(length, last + 1 - at)) for at in range(first, last + 1, length)]
-            for parts, travellers in _followed(fixes, blocks, rules):
-                if (
-                    len(parts) == 1
-                    and len(parts.members) == len(members)
-                    and parts.snapshots[0] == last + 1 - first
-                ):
+            for parts, travellers in _alone(fixes, members, first, last, rules):
+                if len(parts.members) == len(members) and parts.snapshots.tolist() == [last + 1 - first]:
                     accepted.append(parts)
                     counts.append(travellers[0])
                 else:
-                    waiting += [
-                        (parts, part) for part in np.flatnonzero(travellers >= rules.min_size).tolist()
-                    ]
+                    waiting += [(parts, int(part)) for part in np.flatnonzero(travellers >= rules.min_size)]
     return Groups.joined(accepted), np.array(counts, np.int64)
+
+
+def _alone(fixes: Fixes, members: Ints, first: int, last: int, rules: Rules) -> Iterable[tuple[Groups, Ints]]:
+    """The groups among some objects when nobody else is there. Most often that is all of them, all the time."""
+    length = BLOCK_POSITIONS // len(members) + 1
+    if rules.disjoint and last - first < length:
+        block = fixes.at(members, np.arange(first, last + 1) * rules.interval, rules.max_gap)
+        if not labelled(block, rules).any():  # A cluster of all has the label 0.
+            whole = Groups(
+                np.arange(len(members)), np.array([0, len(members)]), np.array([first]), np.array([last])
+            )
+            boxes = travel.widened(travel.no_boxes(len(members)), whole, block, first, rules.min_travel)
+            return [(whole.renamed(members), travel.travellers(whole, boxes, rules.min_travel))]
+    blocks = [(members, at, min(length, last + 1 - at)) for at in range(first, last + 1, length)]
+    return _followed(fixes, blocks, rules)

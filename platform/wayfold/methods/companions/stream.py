@@ -137,7 +137,7 @@ class Stream:
     def _seal(self, fixes: Fixes, first: int, last: int) -> Iterator[tuple[Groups, Ints]]:
         if first <= last:
             for block in Presence.of(fixes, self.rules.interval, self.rules.max_gap).blocks(first, last):
-                yield self._follower.advance(fixes, *block)
+                yield from self._follower.advance(fixes, *block)
             if (self._follower.live.last < last).any():
                 yield self._follower.flush()
 

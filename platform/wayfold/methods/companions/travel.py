@@ -12,10 +12,13 @@ from wayfold.kernels import kernel
 from wayfold.methods.companions.groups import Groups
 
 
+def no_boxes(count: int) -> Floats:
+    return np.tile(np.repeat([[np.inf], [-np.inf]], 3, axis=1), (count, 1, 1))
+
+
 def boxes_of(groups: Groups, known: Groups, known_boxes: Floats) -> Floats:
     """(members, 2, 3) corners: those known for the same object and start, or else an empty box."""
-    boxes = np.empty((len(groups.members), 2, 3))
-    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
+    boxes = no_boxes(len(groups.members))
     if len(known) and len(groups):
         starts, width = np.unique(known.first), known.members.max() + 1
         keys, wanted = (
@@ -33,10 +36,11 @@ def travellers(groups: Groups, boxes: Floats, min_travel: float) -> Ints:
     return np.add.reduceat(far, groups.offsets[:-1], dtype=np.int64)
 
 
-def widen(boxes: Floats, groups: Groups, block: Floats, first: int, min_travel: float) -> None:
+def widened(boxes: Floats, groups: Groups, block: Floats, first: int, min_travel: float) -> Floats:
     """Take in the positions of a block of snapshots. A box that is large enough stops growing."""
     rows = np.maximum(groups.first - first, 0), groups.last - first + 1
     _widen(boxes, groups.members, groups.offsets, *rows, block, min_travel)
+    return boxes
 
 
 @kernel()
@@ -52,5 +56,5 @@ def _widen(
                     low, high = min(boxes[i, 0, axis], value), max(boxes[i, 1, axis], value)
                     boxes[i, 0, axis], boxes[i, 1, axis] = low, high
                     diagonal += (high - low) ** 2
-                if diagonal > 1.01 * enough**2:
+                if diagonal >= 1.01 * enough**2:
                     break

@@ -80,7 +80,10 @@ def list_companions(path: Named, query: GroupFilter) -> Companions:
 @api.on("GET", "/runs/<name>/companions/paths")
 def list_paths(path: Named, query: GroupFilter) -> Outlines:
     """The simplified paths of the same groups."""
-    run, numbers = client().run_of_companions(path.name), [one.number for one in list_companions(path, query).groups]
+    run, numbers = (
+        client().run_of_companions(path.name),
+        [one.number for one in list_companions(path, query).groups],
+    )
     with client().engine.connect() as connection:
         return Outlines(outlines(connection, run.id, numbers))
 
