@@ -19,6 +19,92 @@ CREATE TABLE tokens (
 CREATE UNIQUE INDEX tokens_by_name ON tokens (name) WHERE revoked_at IS NULL;
 """
 
+# Triggers on bulk tables fire once for each statement, so COPY keeps its speed. They fire when the statement has
+# ended, which is what lets one statement remove a run together with all its rows, and no statement remove some.
+GUARDS = """
+CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE restrict_violation USING MESSAGE = TG_OP || ' on ' || TG_TABLE_NAME || ' is refused: ' || TG_ARGV[0];
+END $$;
+
+CREATE TRIGGER guard BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_log
+EXECUTE FUNCTION refuse('the audit log only grows');
+
+CREATE TRIGGER guard BEFORE TRUNCATE ON runs EXECUTE FUNCTION refuse('a finished run never changes');
+CREATE TRIGGER guard_update BEFORE UPDATE ON runs FOR EACH ROW
+WHEN (old.state NOT IN ('queued', 'running') AND to_jsonb(old) - 'deleted_at' <> to_jsonb(new) - 'deleted_at')
+EXECUTE FUNCTION refuse('a finished run never changes');
+
+CREATE FUNCTION require_purge() RETURNS trigger LANGUAGE plpgsql SET search_path = wayfold, pg_temp AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM audit_log WHERE subject = old.name AND action = 'purge' AND time = now()) THEN
+        RAISE restrict_violation USING MESSAGE = old.name || ' is finished, and only a logged purge may remove it';
+    END IF;
+    RETURN old;
+END $$;
+CREATE TRIGGER guard_delete BEFORE DELETE ON runs FOR EACH ROW WHEN (old.state = 'done')
+EXECUTE FUNCTION require_purge();
+
+-- The arguments are a column of the changed table and the column of runs that it matches.
+CREATE FUNCTION spare_finished_runs() RETURNS trigger LANGUAGE plpgsql SET search_path = wayfold, pg_temp AS $$
+DECLARE
+    keys text := 'SELECT ' || quote_ident(TG_ARGV[0]) || ' FROM ';
+    finished text;
+BEGIN
+    EXECUTE 'SELECT min(name) FROM runs WHERE ' || quote_ident(TG_ARGV[1]) || ' = ANY (ARRAY(SELECT DISTINCT * FROM ('
+        || CASE TG_OP WHEN 'INSERT' THEN keys || 'added' WHEN 'DELETE' THEN keys || 'removed'
+                      ELSE keys || 'added UNION ALL ' || keys || 'removed' END
+        || $q$) changed)) AND state NOT IN ('queued', 'running')$q$
+        -- A kept preview is finished from the start, and gets its rows in the transaction that creates it.
+        || CASE TG_OP WHEN 'INSERT' THEN ' AND created_at <> now()' ELSE '' END
+    INTO finished;
+    IF finished IS NOT NULL THEN
+        RAISE restrict_violation USING MESSAGE =
+            TG_OP || ' on ' || TG_TABLE_NAME || ' is refused: ' || finished || ' is finished, and never changes';
+    END IF;
+    RETURN NULL;
+END $$;
+
+CREATE PROCEDURE guard_results(results regclass, own_column text DEFAULT 'run_id', run_column text DEFAULT 'id')
+LANGUAGE plpgsql AS $$
+DECLARE
+    spare text := ' EXECUTE FUNCTION spare_finished_runs(' || own_column || ', ' || run_column || ')';
+BEGIN
+    EXECUTE 'CREATE TRIGGER guard BEFORE TRUNCATE ON ' || results
+        || $q$ EXECUTE FUNCTION refuse('a finished run never changes')$q$;
+    EXECUTE 'CREATE TRIGGER guard_insert AFTER INSERT ON ' || results || ' REFERENCING NEW TABLE added' || spare;
+    EXECUTE 'CREATE TRIGGER guard_delete AFTER DELETE ON ' || results || ' REFERENCING OLD TABLE removed' || spare;
+    EXECUTE 'CREATE TRIGGER guard_update AFTER UPDATE ON ' || results
+        || ' REFERENCING OLD TABLE removed NEW TABLE added' || spare;
+END $$;
+COMMENT ON PROCEDURE guard_results IS 'A migration that adds a table of results calls this';
+
+CALL guard_results('density_sets', 'id', 'density_set_id');
+
+DO $$
+DECLARE one record;
+BEGIN
+    FOR one IN
+        SELECT c.oid, a.attname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
+        WHERE c.relnamespace = 'wayfold'::regnamespace AND c.relkind = 'r' AND a.attname IN ('run_id', 'set_id')
+        AND c.relname <> 'cluster_names'
+    LOOP
+        CALL guard_results(one.oid, one.attname, CASE one.attname WHEN 'run_id' THEN 'id' ELSE 'density_set_id' END);
+    END LOOP;
+END $$;
+
+-- What a run saw is part of its result.
+CREATE TRIGGER guard BEFORE TRUNCATE OR UPDATE OF
+    id, dataset_id, name, version, object, label, source, start_t, end_t, points, length, attributes,
+    geom, geom_planar, geom_unsplit
+ON trajectories EXECUTE FUNCTION refuse('stored trajectories never change');
+CREATE TRIGGER guard_delete AFTER DELETE ON trajectories REFERENCING OLD TABLE removed
+EXECUTE FUNCTION spare_finished_runs(dataset_id, dataset_id);
+CREATE TRIGGER guard BEFORE UPDATE OR TRUNCATE ON dataset_versions
+EXECUTE FUNCTION refuse('a version of a dataset never changes');
+"""
+
 
 def upgrade() -> None:
     op.execute(TOKENS)
+    op.execute(GUARDS)

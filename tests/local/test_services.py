@@ -1,9 +1,12 @@
+import json
 import os
 import signal
 import socket
 import stat
+import subprocess
 from urllib.request import urlopen
 
+import psycopg
 import pytest
 
 from tests.conftest import Command, eventually, scratch_home
@@ -73,6 +76,42 @@ def test_a_killed_supervisor_leaves_no_orphan_and_is_replaced(place):
     assert own.status().services["postgres"] != postgres
 
 
+@pytest.mark.parametrize("cut_short", [False, True])
+def test_a_home_survives_what_a_reboot_leaves(place, cut_short):
+    """Sockets that nobody listens on, and pid files that are empty or name what is now another program."""
+    own = connect(place)
+    own.start_servers()
+    files = [place / "supervisor.pid", own.home.cluster / "postmaster.pid", *own.home.sockets.glob(".*.lock")]
+    left = {path: (path.read_bytes().partition(b"\n")[2], path.stat()) for path in files}
+    sockets = {path: path.stat() for path in own.home.runtime.rglob("*") if path.is_socket()}
+    assert (len(left), len(sockets)) == (3, 3)
+    own.down()
+    for path, status in sockets.items():
+        os.mknod(path, status.st_mode)
+        os.chown(path, status.st_uid, -1)
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, user=own.home.cluster.stat().st_uid) as other:
+        for path, (rest, status) in left.items():
+            path.write_bytes(b"" if cut_short else b"%d\n" % other.pid + rest)
+            os.chown(path, status.st_uid, -1)
+        (place / "web.json").write_text("")
+        assert own.status().services == {}
+        own.start_servers()
+        assert own.datasets() == []
+        assert other.poll() is None
+
+
+def test_the_readers_own_password_and_settings_are_put_back_at_a_start(place):
+    own = connect(place)
+    own.upgrade()
+    with psycopg.connect(own.status().sql_url, autocommit=True) as reader:
+        reader.execute("SET default_transaction_read_only = off")
+        reader.execute(
+            "ALTER ROLE CURRENT_USER PASSWORD 'changed'; ALTER ROLE CURRENT_USER SET work_mem = '1TB'"
+        )
+    own.down()
+    assert own.sql("SHOW work_mem").item() != "1TB"
+
+
 def test_services_of_another_version_are_replaced(place, monkeypatch, capsys):
     own = connect(place)
     own.down()
@@ -87,7 +126,11 @@ def test_services_of_another_version_are_replaced(place, monkeypatch, capsys):
 
 def test_homes_run_side_by_side_and_down_stops_every_process(place, db):
     command = Command(place)
-    first, second = db.up().model_dump(), command.json("up")
+    first = db.up().model_dump()
+    command("down")
+    both = [command.start("up", "--json") for _ in range(2)]  # From cold, and at once.
+    second, same = (json.loads(one.communicate()[0]) for one in both)
+    assert second == same
     assert first["web_url"].split("/")[2] != second["web_url"].split("/")[2]
     assert [urlopen(status["web_url"]).status for status in (first, second)] == [200, 200]
     assert set(second["services"]) == {"postgres", "valkey", "worker", "web"}

@@ -1,9 +1,14 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import psycopg
 import pytest
 
+from tests.conftest import eventually
 from wayfold import WayfoldError
+from wayfold.client import Client
+from wayfold.store import console
+from wayfold.web.app import create_app
 
 FORBIDDEN = [
     "SELECT * FROM wayfold.runs",
@@ -14,6 +19,14 @@ FORBIDDEN = [
     "SELECT lo_create(0)",
     "SELECT pg_read_file('PG_VERSION')",
     "SELECT set_config('role', 'wayfold_app', false)",
+    "SELECT set_config('session_authorization', 'wayfold_owner', false)",
+    "SELECT * FROM wayfold.tokens",
+    "SELECT query_to_xml('SELECT * FROM wayfold.tokens', true, true, '')",
+    "SELECT rolpassword FROM pg_authid",
+    "SELECT pg_ls_dir('.')",
+    "SELECT lo_import('PG_VERSION')",
+    "COPY (SELECT 1) TO PROGRAM 'true'",
+    "SELECT pg_terminate_backend(pg_backend_pid())",
 ]
 
 
@@ -40,6 +53,40 @@ def test_a_second_statement_is_refused(db):
 def test_a_query_cannot_lift_its_time_limit(db):
     with pytest.raises(WayfoldError, match=r"limit of 0\.2 s"):
         db.sql("SELECT set_config('statement_timeout', '0', false), pg_sleep(30)", timeout=0.2)
+
+
+def test_a_limit_that_passes_between_two_statements_still_holds(db):
+    for seconds in (1e-5, 1e-4, 5e-4, 1e-3):
+        with pytest.raises(WayfoldError, match="was stopped at its limit"):
+            db.sql("SELECT pg_sleep(30)", timeout=seconds)
+
+
+def test_the_console_hangs_up_on_a_query_that_ignores_being_cancelled(db, monkeypatch):
+    monkeypatch.setattr(psycopg.Connection, "cancel_safe", lambda *_, **__: None)
+    with pytest.raises(WayfoldError, match="was stopped at its limit"):
+        db.sql("SELECT pg_sleep(29.5)", timeout=0.1)
+    eventually(
+        lambda: db.sql("SELECT 1 FROM pg_stat_activity WHERE query = 'SELECT pg_sleep(29.5)'").is_empty(), 20
+    )
+
+
+def test_an_answer_too_large_to_hold_is_refused(db, monkeypatch):
+    monkeypatch.setattr(console, "MOST_CHARACTERS", 10**6)
+    with pytest.raises(WayfoldError, match="over 1 MB"):
+        db.ask("SELECT repeat('x', 100000) FROM generate_series(1, 1000)", most_rows=1000)
+
+
+def test_only_an_admin_may_query_through_a_login_with_other_rights(home, db, name):
+    client = Client(home, serving=True)
+    client.servers = replace(db.servers, reader_url=db.servers.database_url)
+    web, query = create_app(client, "own").test_client(), {"query": "SELECT 1"}
+    answers = [
+        web.post("/api/sql", json=query, headers={"Authorization": f"Bearer {token}"})
+        for token in (db.create_token(name, "analyst").token, "own")
+    ]
+    assert [answer.status_code for answer in answers] == [400, 200]
+    assert "WAYFOLD_READER_URL" in answers[0].json["error"]
+    console.require_confined(db.servers.reader_url)
 
 
 def test_values_keep_their_types(db):

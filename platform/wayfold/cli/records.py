@@ -2,12 +2,15 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, print_json, print_table
+from wayfold.cli.backups import contents
+from wayfold.cli.output import AsJson, cell, print_json, print_table
+from wayfold.errors import NotFoundError, WayfoldError
 
 app = typer.Typer()
 Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Runs or datasets.")]
@@ -67,9 +70,38 @@ def delete(names: Names, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def restore(names: Names, as_json: AsJson = False) -> None:
-    """Bring back deleted runs or datasets."""
-    _print_done("restored", connect().restore(*names), as_json)
+def restore(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Deleted runs or datasets.")
+    ] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="PATH", help="A backup, to load into a new home or database."),
+    ] = None,
+    upgrade: Annotated[
+        bool,
+        typer.Option(help="Migrate an older backup. Turn it off to go back to the Wayfold that made it."),
+    ] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Bring back deleted runs or datasets or, with --from, everything in a backup."""
+    if source and not names:
+        saved = connect().restore_backup(source, upgrade=upgrade)
+        print_json(saved) if as_json else print(
+            f"Restored {contents(saved)}, as of {cell(saved.created_at)}."
+        )
+        return
+    if source or not names:
+        raise WayfoldError(
+            "Give either the names of deleted runs or datasets, or --from and a backup's path."
+        )
+    try:
+        _print_done("restored", connect().restore(*names), as_json)
+    except NotFoundError as error:
+        from zipfile import is_zipfile
+
+        hint = " To load a backup, give --from before its path." if is_zipfile(names[0]) else ""
+        raise NotFoundError(f"{error}{hint}") from None
 
 
 @app.command()

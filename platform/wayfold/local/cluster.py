@@ -3,6 +3,8 @@
 import os
 import shutil
 import subprocess
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from wayfold.errors import WayfoldError
@@ -69,3 +71,26 @@ def initialise(home: Home) -> None:
     if done.returncode:
         raise WayfoldError(f"PostgreSQL could not create its data in {home.path}: {done.stderr.strip()}")
     draft.rename(home.cluster)
+
+
+def clear_stale_locks(home: Home) -> None:
+    """Remove the lock files of a PostgreSQL that is gone.
+
+    It does so itself only if their process id is unused. After a reboot another program may have it.
+    """
+    for lock in (home.cluster / "postmaster.pid", *home.sockets.glob(".s.PGSQL.*.lock")):
+        with suppress(FileNotFoundError):
+            pid = lock.read_bytes().partition(b"\n")[0].lstrip(b"-")
+            command = _command_of(int(pid)) if pid.isdigit() else b""
+            if bytes(home.cluster) not in command:
+                lock.unlink()
+
+
+def _command_of(pid: int) -> bytes:
+    """Empty if there is no such process."""
+    if sys.platform != "linux":
+        return subprocess.run(["ps", "-ww", "-o", "command=", "-p", str(pid)], capture_output=True).stdout
+    try:
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+    except (FileNotFoundError, ProcessLookupError):
+        return b""

@@ -60,6 +60,10 @@ class Home:
     def sockets(self) -> Path:
         return self.runtime / "servers"
 
+    @property
+    def backups(self) -> Path:
+        return self.path / "backups"
+
     def log(self, service: str) -> Path:
         return self.path / "logs" / f"{service}.log"
 
@@ -90,7 +94,10 @@ class Home:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
             draft = path.with_name(f"{name}.{secrets.token_hex(4)}")
             draft.touch(0o600)
-            draft.write_text(secrets.token_hex(24))
+            with draft.open("w") as file:
+                file.write(secrets.token_hex(24))
+                file.flush()
+                os.fsync(file.fileno())  # A power cut must not leave an empty secret.
             try:
                 path.hardlink_to(draft)  # Fails, rather than replaces, if another command was first.
             except FileExistsError:
@@ -102,8 +109,10 @@ class Home:
     @property
     def port(self) -> int | None:
         """The port that the web app last used."""
-        path = self.path / "web.json"
-        return json.loads(path.read_text())["port"] if path.exists() else None
+        try:
+            return int(json.loads((self.path / "web.json").read_text())["port"])
+        except (FileNotFoundError, ValueError):  # A power cut may have left it empty.
+            return None
 
     def remember_port(self, port: int) -> None:
         (self.path / "web.json").write_text(json.dumps({"port": port}))

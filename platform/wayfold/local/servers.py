@@ -21,6 +21,13 @@ class Servers:
     broker_url: str = field(repr=False)
     owner_url: str = field(repr=False)
 
+    def roles(self, default: str) -> tuple[str, str]:
+        """The application's role and the reader's. `default` stands in where an address names no user."""
+        application, reader = (
+            str(conninfo_to_dict(url).get("user", default)) for url in (self.database_url, self.reader_url)
+        )
+        return application, reader
+
 
 def external() -> Servers | None:
     """The user's own servers, if the environment names them."""

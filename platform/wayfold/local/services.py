@@ -7,6 +7,7 @@ import psycopg
 from filelock import FileLock
 from sqlalchemy import Engine
 
+from wayfold.errors import WayfoldError
 from wayfold.local import binaries, cluster, ports, servers
 from wayfold.local.home import Home
 from wayfold.local.supervision import Supervisor
@@ -38,8 +39,7 @@ class Services:
         with self._turn:
             if self.supervisor.version() != code_version():
                 self._replace_supervisor(engine)
-            self._start("postgres")
-            if not _is_current(engine):
+            if self._start("postgres") or not _is_current(engine):
                 self._migrate()
 
     def start_broker(self) -> None:
@@ -73,23 +73,26 @@ class Services:
             self.supervisor.shut_down()
         return True
 
-    def _start(self, service: str) -> None:
-        if service not in self.supervisor.pids():
-            self._say(
-                f"Starting {TITLES[service]}" + (f" in {self.home.path}" if service == "postgres" else "")
-            )
-            self.supervisor.start(service)
+    def _start(self, service: str) -> bool:
+        """Start a service unless it is running, and say whether it had to be started."""
+        if service in self.supervisor.pids():
+            return False
+        self._say(f"Starting {TITLES[service]}" + (f" in {self.home.path}" if service == "postgres" else ""))
+        self.supervisor.start(service)
+        return True
 
     def _replace_supervisor(self, engine: Engine) -> None:
         """Start a supervisor of this version, and in it whatever one of another version was running."""
         running = self.supervisor.pids()
         if running:
+            _is_current(engine)  # A newer Wayfold's database is refused before its services are stopped.
             self._say("Restarting the services, which another version of Wayfold started")
         self.supervisor.shut_down()
         self.prepare()
         cluster.require_reachable(binaries.prefix(), "WAYFOLD_CACHE")
         binaries.install(self._say)
         cluster.initialise(self.home)
+        cluster.clear_stale_locks(self.home)
         self.supervisor.launch()
         if running:
             self.start_database(engine)
@@ -99,13 +102,32 @@ class Services:
     def _migrate(self) -> None:
         owner_url = servers.private(self.home).owner_url
         self.supervisor.wait_for("postgres", lambda: _accepts_connections(owner_url))
+        roles.provision(
+            owner_url, {role: self.home.secret(role) for role in (roles.APPLICATION, roles.READER)}
+        )
         owner = open_engine(owner_url)
-        if not _is_current(owner):
-            roles.provision(
-                owner_url, {role: self.home.secret(role) for role in (roles.APPLICATION, roles.READER)}
-            )
-            schema.migrate(owner, roles.APPLICATION, roles.READER)
-        owner.dispose()
+        try:
+            with owner.connect() as connection:
+                behind, revision = schema.is_behind(connection), schema.stored_revision(connection)
+            if behind and revision:
+                self._back_up(owner, revision)
+            if behind:
+                schema.migrate(owner, roles.APPLICATION, roles.READER)
+        finally:
+            owner.dispose()
+
+    def _back_up(self, owner: Engine, revision: str) -> None:
+        from wayfold.local import backups
+
+        path = self.home.backups / f"schema-{revision}{backups.SUFFIX}"
+        self._say(f"Saving the database to {path}, then migrating it to schema {schema.needed_revision()}")
+        try:
+            path.parent.mkdir(0o700, exist_ok=True)
+            backups.save(owner, path, overwrite=True)
+        except (OSError, WayfoldError) as error:
+            raise WayfoldError(
+                f"The database was not migrated, because it could not be backed up first. {error}"
+            ) from None
 
     def _broker_answers(self) -> bool:
         with socket.socket(socket.AF_UNIX) as probe:

@@ -46,7 +46,7 @@ class AuditEntry(Record):
     details: dict[str, Any]
 
 
-def record(connection: Connection, actor: str, action: Action, subject: str, **details: Any) -> None:
+def record(connection: Connection, actor: str, action: Action, subject: str, /, **details: Any) -> None:
     connection.execute(
         audit_log.insert().values(actor=actor, action=action, subject=subject, details=details)
     )
@@ -60,3 +60,9 @@ def entries(connection: Connection, subject: str | None, before: int | None, lim
     if before:
         query = query.where(audit_log.c.id < before)
     return [AuditEntry.model_validate(row) for row in connection.execute(query)]
+
+
+def latest(connection: Connection, subject: str, action: Action) -> AuditEntry | None:
+    query = audit_log.select().where(audit_log.c.subject == subject, audit_log.c.action == action)
+    row = connection.execute(query.order_by(audit_log.c.id.desc()).limit(1)).first()
+    return AuditEntry.model_validate(row) if row else None

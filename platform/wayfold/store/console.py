@@ -1,9 +1,11 @@
 """Users' own SQL, run as the role that can only read `analytics`."""
 
 import json
+import os
+import socket
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, cast
@@ -17,6 +19,8 @@ from psycopg.types.string import TextLoader
 from wayfold.errors import WayfoldError
 
 BATCH_ROWS = 10_000
+MOST_CHARACTERS = 500_000_000
+CANCELS = 10
 COLUMN_TYPES: dict[str, pl.DataType] = {
     **dict.fromkeys(("int2", "int4", "int8", "oid"), pl.Int64()),
     **dict.fromkeys(("float4", "float8", "numeric"), pl.Float64()),
@@ -26,6 +30,12 @@ COLUMN_TYPES: dict[str, pl.DataType] = {
     "timestamptz": pl.Datetime("us", "UTC"),
 }
 ONLY_READS = "Only queries that read the views in the schema analytics are allowed."
+OTHER_RIGHTS = """
+    SELECT FROM pg_roles WHERE pg_has_role(oid, 'MEMBER') AND (
+        rolsuper OR rolcreaterole OR rolname ~ '^pg_(read|write|execute)_server_'
+        OR has_schema_privilege(oid, 'wayfold', 'USAGE')
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -44,23 +54,63 @@ class Answer:
 
 def ask(url: str, query: str, seconds: float, most_rows: int | None = None) -> Answer:
     """Run one statement. The time limit is enforced from outside, where the statement cannot lift it."""
-    settings = "-c search_path=analytics,public -c timezone=UTC -c client_connection_check_interval=1s"
-    with closing(psycopg.connect(url, options=settings, application_name="wayfold sql")) as connection:
+    if "\0" in query:
+        raise WayfoldError("The query holds a NUL character. Remove it.")
+    with closing(_connect(url)) as connection, _limited(connection, seconds) as expired:
         connection.read_only = True
-        timer = threading.Timer(seconds, connection.cancel_safe)
-        timer.start()
         try:
-            return _answer(connection, query.encode(), most_rows)
-        except psycopg.errors.QueryCanceled:
-            raise WayfoldError(
-                f"The query was stopped at its limit of {seconds:g} s. Narrow it, say to one run."
-            ) from None
+            return _answer(connection, query.encode(errors="replace"), most_rows)
         except (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction) as error:
             raise WayfoldError(f"{error.diag.message_primary}. {ONLY_READS}") from None
-        except psycopg.Error as error:
+        except (psycopg.Error, WayfoldError) as error:
+            if expired.is_set():
+                raise WayfoldError(
+                    f"The query was stopped at its limit of {seconds:g} s. Narrow it, say to one run."
+                ) from None
+            if isinstance(error, WayfoldError):
+                raise
             raise WayfoldError(f"The query failed: {error}") from None
-        finally:
-            timer.cancel()
+
+
+def require_confined(url: str) -> None:
+    """Refuse a reader's login that could do more than read the views, as one on a user's own server may."""
+    with closing(_connect(url)) as connection:
+        if connection.execute(OTHER_RIGHTS).rowcount:
+            raise WayfoldError(
+                "The login in WAYFOLD_READER_URL can do more than read the schema analytics, so only an admin "
+                "may query through it. Give it a role of its own, with no other rights, and run `wayfold upgrade`."
+            )
+
+
+def _connect(url: str) -> psycopg.Connection[Any]:
+    settings = "-c search_path=analytics,public -c timezone=UTC -c client_connection_check_interval=1s"
+    return psycopg.connect(url, options=settings, application_name="wayfold sql", connect_timeout=10)
+
+
+@contextmanager
+def _limited(connection: psycopg.Connection[Any], seconds: float) -> Iterator[threading.Event]:
+    """Cancel until the work ends, since a request between two statements is lost. At last, hang up."""
+    ended, expired = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        if ended.wait(seconds):
+            return
+        expired.set()
+        for _ in range(CANCELS):
+            with suppress(psycopg.Error):
+                connection.cancel_safe(timeout=1)
+            if ended.wait(0.1):
+                return
+        with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(connection.fileno())) as line:
+            line.shutdown(socket.SHUT_RDWR)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield expired
+    finally:
+        ended.set()
+        watcher.join()
 
 
 def _answer(connection: psycopg.Connection[Any], query: bytes, most_rows: int | None) -> Answer:
@@ -74,8 +124,9 @@ def _answer(connection: psycopg.Connection[Any], query: bytes, most_rows: int | 
         kinds[name] = kind
         if kind not in (*COLUMN_TYPES, "array"):
             connection.adapters.register_loader(oid, TextLoader)
-    with closing(cast("Generator[Any]", connection.cursor().stream(query, size=1000))) as stream:
-        rows = islice(stream, None if most_rows is None else most_rows + 1)
+    fetching = connection.cursor().stream(query, size=1000 if most_rows is None else 1)
+    with closing(cast("Generator[Any]", fetching)) as stream:
+        rows = stream if most_rows is None else _within_memory(islice(stream, most_rows + 1))
         frame = pl.concat(_frames(rows, kinds))
     frame = pl.DataFrame(
         [
@@ -85,6 +136,19 @@ def _answer(connection: psycopg.Connection[Any], query: bytes, most_rows: int | 
     )
     nested = frozenset(name for name, kind in kinds.items() if kind in ("array", "json", "jsonb"))
     return Answer(frame[:most_rows], nested, most_rows is not None and len(frame) > most_rows)
+
+
+def _within_memory(rows: Iterator[Sequence[Any]]) -> Iterator[Sequence[Any]]:
+    """A limit on the rows is no limit on their size, and the web app holds them for everyone."""
+    size = 0
+    for row in rows:
+        size += sum(len(str(value)) for value in row if isinstance(value, str | list))
+        if size > MOST_CHARACTERS:
+            raise WayfoldError(
+                f"The answer holds over {MOST_CHARACTERS // 10**6} MB of text. Select fewer rows or columns, "
+                "or send the output of `wayfold sql` to a file."
+            )
+        yield row
 
 
 def _whole(column: pl.Series) -> pl.Series:

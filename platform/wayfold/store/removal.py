@@ -1,6 +1,6 @@
 """Deleting, restoring and purging runs and datasets."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, Table, exists, func, select
@@ -11,7 +11,7 @@ from wayfold.store.audit import Action
 from wayfold.store.runs import RUNS, find
 from wayfold.store.tables import all_tables
 from wayfold.store.tables.datasets import datasets
-from wayfold.store.tables.runs import densities, density_sets, history_spans, runs
+from wayfold.store.tables.runs import density_sets, history_spans, runs
 
 
 def delete(connection: Connection, actor: str, name: str) -> str:
@@ -39,8 +39,11 @@ def purge(connection: Connection, actor: str, names: Iterable[str]) -> list[str]
         (table is runs, row.id): (table, row) for table, row in (_find(connection, name) for name in names)
     }
     for _, (table, row) in sorted(found.items(), reverse=True):
-        (_purge_run if table is runs else _purge_dataset)(connection, row)
-        audit.record(connection, actor, Action.PURGE, row.name)
+        audit.record(connection, actor, Action.PURGE, row.name)  # The database looks for this entry.
+        if table is runs:
+            _purge_run(connection, actor, row)
+        else:
+            _purge_dataset(connection, row)
     return [row.name for _, row in found.values()]
 
 
@@ -53,7 +56,7 @@ def _find(connection: Connection, name: str) -> tuple[Table, Row[Any]]:
     )
 
 
-def _purge_run(connection: Connection, run: Row[Any]) -> None:
+def _purge_run(connection: Connection, actor: str, run: Row[Any]) -> None:
     borrowers = select(history_spans.c.run_id).where(history_spans.c.source_id == run.id)
     related = (runs.c.parent_id == run.id) | runs.c.id.in_(borrowers)
     others = connection.execute(runs.select().where(related, runs.c.id != run.id).order_by(runs.c.id)).all()
@@ -62,16 +65,35 @@ def _purge_run(connection: Connection, run: Row[Any]) -> None:
     )
     _require_free(run.name, bool(hidden), [other.name for other in others if other.kind != "preview"])
     for preview in reversed(others):  # Nobody kept these, and they mean nothing without their parent.
-        _remove_run(connection, preview.id)
-    _remove_run(connection, run.id)
-    if not connection.scalar(select(exists().where(runs.c.density_set_id == run.density_set_id))):
-        connection.execute(densities.delete().where(densities.c.set_id == run.density_set_id))
-        connection.execute(density_sets.delete().where(density_sets.c.id == run.density_set_id))
+        audit.record(connection, actor, Action.PURGE, preview.name, parent=run.name)
+        remove_run(connection, preview.id)
+    remove_run(connection, run.id)
 
 
-def _remove_run(connection: Connection, key: int) -> None:
-    _clear(connection, "run_id", key)
-    connection.execute(runs.delete().where(runs.c.id == key))
+def remove_run(connection: Connection, key: int) -> None:
+    """Remove a run, and its densities unless another shares them.
+
+    The database refuses to take rows from a finished run that remains, so all go in one statement.
+    """
+    results = [table.delete().where(table.c.run_id == key).cte() for table in tables_with("run_id")]
+    gone = runs.delete().where(runs.c.id == key).add_cte(*results).returning(runs.c.density_set_id)
+    its_set = connection.scalar(gone)
+    unused = select(density_sets.c.id).where(
+        density_sets.c.id == its_set, ~exists().where(runs.c.density_set_id == its_set)
+    )
+    # A set that is locked is being taken up by another run.
+    _remove_sets(connection, connection.scalars(unused.with_for_update(skip_locked=True)).all())
+
+
+def tables_with(column: str) -> list[Table]:
+    """The tables that have a column, each before those that it refers to."""
+    return [table for table in reversed(all_tables()) if column in table.c]
+
+
+def _remove_sets(connection: Connection, keys: Sequence[int]) -> None:
+    for key in keys:
+        _clear(connection, "set_id", key)
+        connection.execute(density_sets.delete().where(density_sets.c.id == key))
 
 
 def _purge_dataset(connection: Connection, dataset: Row[Any]) -> None:
@@ -85,7 +107,7 @@ def _purge_dataset(connection: Connection, dataset: Row[Any]) -> None:
         dataset.name, bool(dataset.deleted_at), [*connection.scalars(used_by), *connection.scalars(derived)]
     )
     sets = select(density_sets.c.id).where(density_sets.c.dataset_id == dataset.id)
-    connection.execute(densities.delete().where(densities.c.set_id.in_(sets)))
+    _remove_sets(connection, connection.scalars(sets).all())
     _clear(connection, "dataset_id", dataset.id)
     connection.execute(datasets.delete().where(datasets.c.id == dataset.id))
 
@@ -102,6 +124,5 @@ def _require_free(name: str, deleted: bool, dependants: list[str]) -> None:
 
 
 def _clear(connection: Connection, column: str, key: int) -> None:
-    for table in reversed(all_tables()):
-        if column in table.c:
-            connection.execute(table.delete().where(table.c[column] == key))
+    for table in tables_with(column):
+        connection.execute(table.delete().where(table.c[column] == key))

@@ -1,10 +1,12 @@
 """The schema's version: checking it, and migrating to the one that this code needs."""
 
+import getpass
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, text
 
 from wayfold.errors import WayfoldError
+from wayfold.store import audit
 from wayfold.store.database import SCHEMA
 from wayfold.version import PACKAGE
 
@@ -43,26 +45,39 @@ def require_current(connection: Connection) -> None:
         raise WayfoldError(f"The database is not at schema {needed_revision()}. Run `wayfold upgrade`.")
 
 
-def migrate(owner: Engine, application: str, reader: str) -> None:
+def migrate(owner: Engine, application: str, reader: str, actor: str | None = None) -> None:
     """Apply the migrations and grant the two named roles their rights, in one transaction."""
+    with owner.begin() as connection:
+        advance(connection, needed_revision(), actor or getpass.getuser())
+        grant(connection, application, reader)
+
+
+def advance(connection: Connection, revision: str, actor: str) -> None:
+    """Apply the migrations up to a revision. That is logged, unless they create the schema."""
     from alembic import command
     from alembic.config import Config
 
-    with owner.begin() as connection:
-        is_behind(connection)
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(migrations()).replace("%", "%%"))
-        command.upgrade(config, "head")
-        quote = connection.dialect.identifier_preparer.quote_identifier
-        grants = f"""
-            GRANT USAGE ON SCHEMA analytics TO {quote(application)}, {quote(reader)};
-            GRANT SELECT ON ALL TABLES IN SCHEMA analytics TO {quote(application)}, {quote(reader)};
-            GRANT USAGE ON SCHEMA {SCHEMA} TO {quote(application)};
-            GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {SCHEMA} TO {quote(application)};
+    is_behind(connection)
+    before = stored_revision(connection)
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(migrations()).replace("%", "%%"))
+    command.upgrade(config, revision)
+    if before not in ("", revision):
+        audit.record(connection, actor, audit.Action.UPGRADE, "schema", before=before, after=revision)
+
+
+def grant(connection: Connection, application: str, reader: str) -> None:
+    quote = connection.dialect.identifier_preparer.quote_identifier
+    grants = f"""
+        GRANT USAGE ON SCHEMA analytics TO {quote(application)}, {quote(reader)};
+        GRANT SELECT ON ALL TABLES IN SCHEMA analytics TO {quote(application)}, {quote(reader)};
+        GRANT USAGE ON SCHEMA {SCHEMA} TO {quote(application)};
+        GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {SCHEMA} TO {quote(application)};
+        GRANT SELECT ON ALL SEQUENCES IN SCHEMA {SCHEMA} TO {quote(application)};
+    """
+    if connection.scalar(text("SELECT current_user")) != application:
+        grants += f"""
+            REVOKE INSERT, UPDATE, DELETE ON audit_log, alembic_version FROM {quote(application)};
+            GRANT INSERT (actor, action, subject, details) ON audit_log TO {quote(application)};
         """
-        if connection.scalar(text("SELECT current_user")) != application:
-            grants += f"""
-                REVOKE UPDATE, DELETE ON audit_log FROM {quote(application)};
-                REVOKE INSERT, UPDATE, DELETE ON alembic_version FROM {quote(application)};
-            """
-        connection.exec_driver_sql(grants)
+    connection.exec_driver_sql(grants)

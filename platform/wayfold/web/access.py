@@ -30,7 +30,7 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
 }
 COOKIE_DAYS = 30
-NO_TOKEN = "This needs the token. Open the whole address that `wayfold up` prints, or ask an admin for a token of your own."
+NO_TOKEN = "This needs a token. Open the whole address that `wayfold up` prints, or ask an admin for one."
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def guard(app: Flask, client: Client, token: str, hosts: Collection[str] = ()) -
         return own_cookie if _host() in LOOPBACK else "wayfold"
 
     def identify(session: str) -> Caller:
-        if _same(session, own_session):
+        if token and _same(session, own_session):
             return Caller(client.actor, "admin", session)
         with client.engine.connect() as connection:
             found = tokens.find(connection, session)

@@ -5,12 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from flask import Response, send_file
+from flask import Response, g, send_file
 from pydantic import BaseModel, Field, RootModel
 
 from wayfold.errors import WayfoldError
 from wayfold.files.csv_writer import write_csv
 from wayfold.records import Record
+from wayfold.store import console
 from wayfold.store.audit import AuditEntry
 from wayfold.web.api.routing import Body, Named, Routes, client
 
@@ -42,16 +43,23 @@ class AuditEntries(RootModel[list[AuditEntry]]):
 
 class Format(BaseModel):
     format: Literal["csv", "geojson", "gpkg", "parquet", "mfjson"] = "csv"
+    layer: str | None = Field(None, description="One of a run's layers, such as clusters")
 
 
 class Names(Body):
     names: list[str] = Field(description="Runs or datasets")
 
 
+def _ask(body: Query, most_rows: int) -> console.Answer:
+    if g.caller.role != "admin":
+        console.require_confined(client().servers.reader_url)
+    return client().ask(body.query, CONSOLE_SECONDS, most_rows)
+
+
 @api.on("POST", "/sql", role="viewer")
 def sql(body: Query) -> Rows:
     """The first 1,000 rows of a read-only query that takes at most 30 seconds."""
-    answer = client().ask(body.query, CONSOLE_SECONDS, CONSOLE_ROWS)
+    answer = _ask(body, CONSOLE_ROWS)
     rows = [list(row.values()) for row in answer.records()]
     return Rows(columns=answer.frame.columns, rows=rows, truncated=answer.truncated)
 
@@ -59,7 +67,7 @@ def sql(body: Query) -> Rows:
 @api.on("POST", "/sql/csv", media="text/csv", role="viewer")
 def sql_as_csv(body: Query) -> Response:
     """All rows of such a query as CSV, if there are at most a million."""
-    answer, file = client().ask(body.query, CONSOLE_SECONDS, DOWNLOAD_ROWS), BytesIO()
+    answer, file = _ask(body, DOWNLOAD_ROWS), BytesIO()
     if answer.truncated:
         raise WayfoldError(f"The query gives over {DOWNLOAD_ROWS:,} rows. Narrow it, or use `wayfold sql`.")
     write_csv(answer.frame, file)
@@ -72,7 +80,7 @@ def export(path: Named, query: Format) -> Response:
     """A dataset, or a finished run's clusters, as a file."""
     with TemporaryDirectory() as folder:
         target = Path(folder, f"export.{query.format}")
-        client().export(path.name, target)
+        client().export(path.name, target, layer=query.layer)
         return send_file(target.open("rb"), as_attachment=True, download_name=f"{path.name}.{query.format}")
 
 

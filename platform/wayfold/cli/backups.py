@@ -1,0 +1,37 @@
+"""The command that saves everything. `restore --from` is with the other sense of `restore`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wayfold import connect
+from wayfold.cli.output import AsJson, cell, print_json
+
+if TYPE_CHECKING:
+    from wayfold.local.backups import Backup
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[PATH]", help="A file or a folder; by default this folder.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", "--force", help="Replace a file that exists.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Save all datasets, runs, tokens and the audit log in one file. `restore --from PATH` brings them back."""
+    saved = connect().backup(path, overwrite=overwrite)
+    print_json(saved) if as_json else print(
+        f"Saved {contents(saved)} to {cell(saved.path)} ({saved.bytes / 1e6:,.1f} MB)."
+    )
+
+
+def contents(saved: "Backup") -> str:
+    from wayfold.units import counted
+
+    return f"{counted(saved.datasets, 'dataset')} and {counted(saved.runs, 'run')}"

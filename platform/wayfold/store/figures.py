@@ -1,0 +1,28 @@
+"""What a report shows of one of a method's own views."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, text
+
+from wayfold.store.layers import HIDDEN
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    total: int
+    rows: list[dict[str, Any]]
+    shapes: list[bytes | None]  # WKB, for each row
+
+
+def first_rows(connection: Connection, view: str, run: str, most: int) -> Layer:
+    query = text(f"""
+        SELECT count(*) OVER () AS _total, ST_AsBinary(ST_Force2D(coalesce(geom, geom_planar))) AS _shape, *
+        FROM analytics.{view} WHERE run = :run ORDER BY id LIMIT :most
+    """)
+    found = connection.execute(query, {"run": run, "most": most}).mappings().all()
+    rows = [
+        {name: value for name, value in row.items() if name not in HIDDEN and name[0] != "_"} for row in found
+    ]
+    return Layer(view, found[0]["_total"] if found else 0, rows, [row["_shape"] for row in found])
