@@ -5,8 +5,8 @@ from functools import partial
 from importlib import import_module
 
 from wayfold.queueing.attempt import Attempt
-from wayfold.runs import methods
-from wayfold.store import runs
+from wayfold.runs import methods, verification
+from wayfold.store import replays, runs
 
 _warm: set[str] = set()
 
@@ -14,6 +14,8 @@ _warm: set[str] = set()
 def perform(attempt: Attempt) -> None:
     with attempt.engine.connect() as connection:
         (run,) = runs.by_keys(connection, [attempt.key])
+    if replays.is_replay(run):
+        run = verification.begin(attempt, run)
     if run.method not in _warm:
         attempt.progress("compiling")
         _warm_up(run.method)
