@@ -22,7 +22,7 @@ def export(
         Path | None, typer.Option("--output", "-o", metavar="PATH", help="The same as PATH.")
     ] = None,
     format: Annotated[
-        str | None, typer.Option(metavar="NAME", help="csv, geojson, gpkg, parquet or mfjson.")
+        str | None, typer.Option(metavar="NAME", help="csv, geojson, gpkg, parquet, mfjson or html.")
     ] = None,
     layer: Annotated[
         str | None,
@@ -33,7 +33,7 @@ def export(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a dataset, or what a run found, as CSV, GeoJSON, GeoPackage, GeoParquet or MF-JSON."""
+    """Write a dataset, or what a run found, as CSV, GeoJSON, GeoPackage, GeoParquet or MF-JSON; or a run's HTML report."""
     if path and output:
         raise WayfoldError("Give the path once: after the name, or with --output.")
     target = None if str(path or output) == "-" else path or output

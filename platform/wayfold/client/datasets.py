@@ -1,9 +1,11 @@
 """The client's actions on datasets. Polars and GDAL are imported only by the action that needs them."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wayfold.client.session import Session, name_of
+from wayfold.client.session import name_of
+from wayfold.client.team import TeamActions
 from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.recipe import Recipe
 from wayfold.datasets.reports import Exported, Load, Preparation
@@ -13,7 +15,7 @@ from wayfold.store import datasets, runs
 from wayfold.store.datasets import Dataset
 
 
-class DatasetActions(Session):
+class DatasetActions(TeamActions):
     def ingest(self, data: Any, name: str, **options: Any) -> Load:
         """Load paths, a postgresql:// address, or a frame from Polars, pandas, GeoPandas or MovingPandas.
 
@@ -54,7 +56,9 @@ class DatasetActions(Session):
             else:
                 method = methods.find(found.method)
                 layers = [TRAJECTORIES, "clusters"] * method.clusters + [*method.layers]
-                source = Source(runs.dataset_of(connection, found), found, layers, url)
+                source = Source(
+                    runs.dataset_of(connection, found), found, layers, url, partial(self.report, found.name)
+                )
             return export(
                 connection, source, target, format, layer, overwrite, progress if target else silent
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,6 +32,7 @@ class Source:
     run: RunRecord | None
     layers: Sequence[str]
     reader_url: str
+    report: Callable[[], str] | None = None
 
     @property
     def name(self) -> str:
@@ -53,6 +55,22 @@ def export(
 ) -> Exported:
     """Write to a path, whole or not at all, or to standard output. A GeoPackage takes every layer, others the first."""
     format, dataset = targets.format_of(format, path), source.dataset
+    exported = partial(
+        Exported,
+        name=source.name,
+        path=path and str(path),
+        format=format,
+        trajectories=dataset.trajectories,
+        points=dataset.points,
+    )
+    if format == "html":
+        if not source.report:
+            raise WayfoldError(
+                f"A report is of a run, and {source.name!r} is a dataset. `wayfold runs` lists the runs."
+            )
+        with targets.stream(path, overwrite) as file:
+            file.write(source.report().encode())
+        return exported(layers=["report"])
     if not source.layers:
         raise WayfoldError(f"{source.name} has nothing to draw on a map. `wayfold sql` reads its results.")
     if layer and layer not in source.layers:
@@ -73,8 +91,7 @@ def export(
                 _writer(format, source)(_batches(connection, source, format, progress), file)
             else:
                 _write_view(source, chosen[0], format, file)
-    counts = dataset.model_dump(include={"trajectories", "points"})
-    return Exported(name=source.name, path=path and str(path), format=format, layers=list(chosen), **counts)
+    return exported(layers=list(chosen))
 
 
 def _writer(format: str, source: Source) -> Callable[[writers.Batches, BinaryIO], None]:

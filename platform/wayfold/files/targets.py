@@ -17,9 +17,10 @@ SUFFIXES = {
     "geojson": (".geojson", ".json"),
     "gpkg": (".gpkg",),
     "parquet": (".parquet", ".geoparquet"),
+    "html": (".html", ".htm"),
 }
 ALIASES = {"geopackage": "gpkg", "geoparquet": "parquet", "mf-json": "mfjson"}
-TEXT_FORMATS = ("csv", "geojson", "mfjson")
+TEXT_FORMATS = ("csv", "geojson", "mfjson", "html")
 
 
 def _gzipped(path: Path) -> bool:

@@ -52,6 +52,11 @@ export function RunPage({ name }: { name: string }) {
               ))}
             </span>
           )}
+          {done && (
+            <a class="button" href={path`/api/runs/${run.name}/report`}>
+              Report
+            </a>
+          )}
           {isUnfinished(run) ? (
             <button disabled={busy} onClick={cancel}>
               Cancel
