@@ -57,7 +57,7 @@ def tally(
         filled = connection.execute(select(*map(func.count, columns)).where(key == pair[0])).one()
         columns = [column for column, count in zip(columns, filled, strict=True) if count]
     values = {
-        column.name: case((column.in_(own), 0), else_=column) if column.references(runs.c.id) else column
+        column.name: case((column.in_(own), 0), else_=column) if _names_a_run(column) else column
         for column in columns
     }
     digest = func.sha256(func.record_send(func.row(*values.values()))).label("_digest")
@@ -76,6 +76,10 @@ def tally(
             connection, [side.add_columns(*readable) for side in sides], identity, list(values)
         )
     return Tally(key.table.name, stored, recomputed, max(lost, gained) - rounded, rounded)
+
+
+def _names_a_run(column: Column[Any]) -> bool:
+    return column.name == "source_id" or column.references(runs.c.id)
 
 
 def _readable(value: ColumnElement[Any]) -> ColumnElement[Any]:
