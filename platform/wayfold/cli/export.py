@@ -33,7 +33,7 @@ def export(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a dataset, or what a run found, as CSV, GeoJSON, GeoPackage, GeoParquet or MF-JSON; or a run's HTML report."""
+    """Write a dataset, or what a run found, as CSV, GeoJSON, GeoPackage, GeoParquet, MF-JSON or a report."""
     if path and output:
         raise WayfoldError("Give the path once: after the name, or with --output.")
     target = None if str(path or output) == "-" else path or output

@@ -1,8 +1,10 @@
 /** The top of the tree, with a cut that can be dragged. A merge stands as high as all that is lost by then. */
+import { useContext } from "preact/hooks";
 import { type Colour, css } from "../colours";
 import { counted, percent } from "../format";
 import { type History, mergedAt, retainedAt, sizeOf, stepThatMade } from "../history";
 import { useSize } from "../parts/size";
+import { LossUnit } from "./lossUnit";
 
 interface Props {
   history: History;
@@ -66,7 +68,7 @@ export function Dendrogram({ history, width, count, colours, onCount }: Props) {
     <div class="plot dendrogram" ref={box}>
       <svg onPointerDown={drag} onPointerMove={drag}>
         <text class="axis-title" transform={`translate(11,${size.height / 2}) rotate(-90)`}>
-          Information retained
+          {useContext(LossUnit) === "nats" ? "Information retained" : "Retained"}
         </text>
         {[0, 7 / 16, 3 / 4, 15 / 16, 1].map((share) => (
           <g class="tick" transform={`translate(0,${level(share * most)})`}>

@@ -1,9 +1,10 @@
 /** The information lost at each step. Drag to zoom; click to go to a step. */
-import { useMemo, useRef } from "preact/hooks";
+import { useContext, useMemo, useRef } from "preact/hooks";
 import type uPlot from "uplot";
 import { useList, useParameter } from "../address";
 import { css, RED } from "../colours";
 import { whole } from "../format";
+import { LossUnit } from "./lossUnit";
 import { axis, LINE, Plot } from "./Plot";
 
 interface Props {
@@ -33,6 +34,7 @@ export function LossPlot(props: Props) {
   const { steps, losses, lastStep } = props;
   const [scale, setScale] = useParameter("scale");
   const [zoom, setZoom] = useList("steps");
+  const unit = useContext(LossUnit);
   const logarithmic = scale !== "linear";
   const latest = useRef(props);
   latest.current = props;
@@ -54,11 +56,11 @@ export function LossPlot(props: Props) {
       scales: { x: { time: false, range: () => [from - 0.5, to + 0.5] }, y: { distr: logarithmic ? 3 : 1 } },
       axes: [
         axis("Step", { incrs: [1, 10, 100, 1e3, 1e4, 1e5].flatMap((n) => [n, 2 * n, 5 * n]) }),
-        axis("Loss (nats)", {
+        axis(unit ? `Loss (${unit})` : "Loss", {
           size: 44,
           ...(logarithmic && {
             splits: (_: uPlot, __: number, low: number, high: number) =>
-              Array.from({ length: 16 }, (_, i) => 10 ** (2 - i)).filter(
+              Array.from({ length: 38 }, (_, i) => 10 ** (24 - i)).filter(
                 (v) => v >= low * 0.99 && v <= high * 1.01,
               ),
             filter: (_: uPlot, values: number[]) => values,
@@ -91,7 +93,7 @@ export function LossPlot(props: Props) {
         ],
       },
     };
-  }, [logarithmic, zoom.join(), lastStep]);
+  }, [logarithmic, zoom.join(), lastStep, unit]);
   return (
     <section class="panel loss">
       <header>
