@@ -26,7 +26,6 @@ class Action(StrEnum):
     NAME = "name"
     START = "start"
     STOP = "stop"
-    FEED = "feed"
     UPLOAD = "upload"
     DISCARD = "discard"
     GRANT = "grant"

@@ -14,7 +14,7 @@ from wayfold.store.tables.runs import density_sets, runs
 
 # Processors add numbers up in different orders, so workers on two machines can differ in the last digits.
 RELATIVE, ABSOLUTE = 1e-6, 1e-10
-PACKED_FLOATS = {"probabilities": "<f4", "losses": "<f8"}
+PACKED_FLOATS = {"probabilities": "<f4", "losses": "<f8", "sums": "<f8"}
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,54 @@
+/** Whether a run came out the same when it was recomputed, and the button that recomputes it. */
+import { useEffect } from "preact/hooks";
+import { useAction, useApi } from "../../api/hooks";
+import { isUnfinished, path, post, type Run, type Schemas } from "../../api/requests";
+import { moment } from "../../format";
+import { Problem } from "../../parts/states";
+
+function Verdict({ check }: { check: Schemas["Check"] }) {
+  if (check.state === "unchecked") return <span class="quiet">not yet</span>;
+  if (isUnfinished(check)) return <span class="quiet">being recomputed: {check.stage ?? check.state}</span>;
+  if (check.state === "failed") return <span class="quiet">not finished. {check.error}</span>;
+  const left = check.not_compared.join(", ");
+  return (
+    <>
+      <b class={check.matches ? "better" : "worse"}>{check.matches ? "matches" : "does not match"}</b>{" "}
+      <span class="quiet">
+        {moment(check.time!)}
+        {left && `; not compared: ${left}`}
+        {!check.matches && !check.same_code && "; another version of Wayfold made it"}
+      </span>
+      <Problem error={check.differences.join("\n")} />
+    </>
+  );
+}
+
+export function Verify({ run, onVerdict }: { run: Run; onVerdict: () => void }) {
+  const url = path`/runs/${run.name}/verification`;
+  const found = useApi<Schemas["Verification"]>(url, { pollWhile: isUnfinished });
+  const { act, busy, error } = useAction();
+  const checks = found.value?.checks ?? [];
+  const underway = !!found.value && isUnfinished(found.value);
+  useEffect(() => (underway ? onVerdict : undefined), [underway]);
+  return (
+    <>
+      <dt>Verified</dt>
+      <dd data-verdict={found.value?.state}>
+        {checks.map((check) => (
+          <div>
+            {checks.length > 1 && `${check.run}: `}
+            <Verdict check={check} />
+          </div>
+        ))}
+        <button
+          title="Compute it again on a worker, and compare"
+          disabled={busy || underway}
+          onClick={() => act(() => post(url).then(found.reload))}
+        >
+          Verify
+        </button>
+        <Problem error={error ?? found.error} />
+      </dd>
+    </>
+  );
+}
