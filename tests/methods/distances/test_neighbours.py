@@ -15,7 +15,7 @@ PLACES = [(1, (5e6, 0), False), (0.01, (180, 60), True), (0.4, (0, 88), True), (
 
 def scene(name, seed, step, origin, geographic):
     """Some walks have near copies, as routes do. Gives the paths and all their distances."""
-    walks = plain.wanderers(seed, 40, 24, step, origin, geographic)
+    walks = plain.wanderers(seed, 40, 24 if seed < len(PLACES) else 90, step, origin, geographic)
     rng = np.random.default_rng(seed)
     walks += [walk[rng.integers(min(len(walk), 3)) :] + np.array([step / 9, 0, 0.1]) for walk in walks[:20]]
     tracks = Tracks.from_arrays(walks, geographic)

@@ -11,7 +11,7 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.density import defaults
 from wayfold.methods.density.parameters import OpticsParameters
 from wayfold.methods.density.prototypes import clusters_of, cover, nearest
-from wayfold.methods.density.reachability import NOISE, Reachability, numbered, ordered
+from wayfold.methods.density.reachability import NOISE, Ordering, numbered, ordered
 from wayfold.methods.distances.matrices import Trajectories, checked_tracks
 from wayfold.methods.distances.neighbours import Graph, neighbour_graph
 from wayfold.methods.distances.paths import Paths, prepared, resolved
@@ -31,14 +31,6 @@ class Collection(Protocol):
 
     def nearest(self, rows: Ints, prototypes: Paths, cut: float) -> Ints:
         """For each row, its nearest prototype within the cut, or -1."""
-
-
-@dataclass(frozen=True)
-class Ordering:
-    """The reachability plot of some rows, which are ascending."""
-
-    rows: Ints
-    plot: Reachability
 
 
 @dataclass(frozen=True)
@@ -66,7 +58,9 @@ def optics(
     if not len(tracks):
         raise WayfoldError("There are no trajectories to cluster. Give at least one.")
     parameters = resolved(validated(OpticsParameters, {"distance": distance} | settings), tracks)
-    return cluster(_InMemory(prepared(tracks, parameters), threads), parameters, seed, None, threads, progress)
+    return cluster(
+        _InMemory(prepared(tracks, parameters), threads), parameters, seed, None, threads, progress
+    )
 
 
 def cluster(
@@ -87,7 +81,8 @@ def cluster(
     if ordering is None:
         rows = sample(count, min(defaults.PILOT, parameters.sample or count), seed)
         paths = collection.paths(rows)
-        pilot = search(paths, np.inf if parameters.eps is None else parameters.eps, "piloting")
+        stage = "measuring" if len(rows) == min(count, parameters.sample or count) else "probing"
+        pilot = search(paths, np.inf if parameters.eps is None else parameters.eps, stage)
         parameters = defaults.planned(parameters, count, pilot)
     assert parameters.eps is not None and parameters.min_pts and parameters.sample
     if ordering is None:
@@ -105,8 +100,8 @@ def cluster(
     graph = search(paths, cut, "measuring") if graph is None else graph
 
     labels, rounds = np.full(count, NOISE), np.zeros(count, np.int64)
-    rows, plot, cores = ordering.rows, ordering.plot, []
-    reproduced = 1.0
+    rows, plot, reproduced = ordering.rows, ordering.plot, 1.0
+    cores: list[tuple[Ints, Paths]] = []
     for number in range(1, MOST_ROUNDS + 1):
         found, is_core = plot.labels(cut), plot.core <= cut
         if not is_core.any():
@@ -147,7 +142,7 @@ def _continued(
 
     It is a fringe if some of its cores are within the cut of earlier cores. Those vote for the cluster.
     """
-    continued = labels.max() + 1 + np.arange(found.max() + 1)
+    continued: Ints = labels.max() + 1 + np.arange(found.max() + 1)
     if cores:
         earlier, own = np.concatenate([rows for rows, _ in cores]), np.flatnonzero(is_core)
         matches = nearest(paths.take(own), Paths.joined([some for _, some in cores]), cut, threads)

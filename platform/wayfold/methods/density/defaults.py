@@ -22,24 +22,30 @@ def usual_min_pts(count: int) -> int:
     return max(3, round(math.log(count)))
 
 
-def best_cut(plot: Reachability, highest: float) -> float:
-    """The lowest cut, up to `highest`, whose lasting clusters tell the most about the trajectories.
+def best_cut(plot: Reachability, eps: float) -> float:
+    """Where several cuts are best, the middle one leaves the most room for other trajectories of the same routes."""
+    cuts = _best_cuts(plot, eps)
+    return cuts[len(cuts) // 2]
+
+
+def _best_cuts(plot: Reachability, highest: float) -> list[float]:
+    """The cuts, ascending and up to `highest`, whose lasting clusters tell the most about the trajectories.
 
     A member of a cluster that holds the share p of them scores COVERAGE - ln p, and noise scores nothing.
     """
     levels = np.concatenate([plot.core, plot.reach])
     levels = levels[(levels > 0) & (levels <= highest) & (levels < np.inf)]
     if not len(levels):
-        return 0.0
-    lowest = np.quantile(levels, 0.02, method="lower") / 2
-    steps = math.ceil(CUTS_PER_DOUBLING * math.log2(min(highest, 1.5 * levels.max()) / lowest))
-    cuts = [min(rounded(lowest * 2 ** (step / CUTS_PER_DOUBLING)), highest) for step in range(steps + 1)]
-    best, most, below = cuts[-1], 0.0, []
-    for cut in cuts:
+        return [0.0]
+    ends = np.quantile(levels, 0.02, method="lower") / 2, min(highest, 2.5 * levels.max())
+    first, last = (math.ceil(CUTS_PER_DOUBLING * math.log2(end)) for end in ends)
+    cuts = [min(rounded(2 ** (step / CUTS_PER_DOUBLING)), highest) for step in range(first, last + 1)]
+    scores, below = np.zeros(len(cuts)), []
+    for i, cut in enumerate(cuts):
         below.append(plot.groups(cut))
-        if len(below) > LASTING_CUTS and (score := _score(below[-1], below.pop(0))) > most + SAME_SCORE:
-            best, most = cut, score
-    return best
+        if len(below) > LASTING_CUTS:
+            scores[i] = _score(below[-1], below.pop(0))
+    return [cut for cut, score in zip(cuts, scores, strict=True) if score >= scores.max() - SAME_SCORE]
 
 
 def _score(groups: Ints, lower: Ints) -> float:
@@ -65,8 +71,10 @@ def planned(parameters: OpticsParameters, count: int, pilot: Graph) -> OpticsPar
     if eps is None:
         # The pilot is sparser than the sample, so its best cut is seldom the lower of the two.
         scaled = round((parameters.min_pts or 0) * len(pilot) / size)
-        min_pts = scaled if parameters.min_pts and len(pilot) == size else max(scaled, usual_min_pts(len(pilot)))
-        wanted = 2 * best_cut(ordered(pilot, min_pts), np.inf) or float(pilot.distances.max(initial=0))
+        min_pts = (
+            scaled if parameters.min_pts and len(pilot) == size else max(scaled, usual_min_pts(len(pilot)))
+        )
+        wanted = 2 * _best_cuts(ordered(pilot, min_pts), np.inf)[0] or float(pilot.distances.max(initial=0))
         eps = _affordable(wanted, pilot.distances, pairs_per_edge)
 
     pairs = np.count_nonzero(pilot.distances <= eps) * pairs_per_edge

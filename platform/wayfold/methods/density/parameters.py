@@ -38,7 +38,8 @@ class OpticsParameters(OpticsCut, DistanceParameters):
     sample: int | None = Field(
         None,
         ge=10,
-        description=f"Order at most this many trajectories, and assign the rest by prototypes. Up to {SAMPLE:,} if unset",
+        description="Order at most this many trajectories, and assign the rest by prototypes. "
+        f"Up to {SAMPLE:,} if unset",
     )
 
     @model_validator(mode="after")

@@ -8,15 +8,22 @@ from wayfold.methods.density.reachability import NOISE
 from wayfold.methods.distances.neighbours import Graph, within
 from wayfold.methods.distances.paths import Paths
 
+# Prototypes that only just cover a small cluster miss many new members at its edge. So they cover its cores at the
+# first of these shares of the cut that takes few enough of them.
+TIGHTNESS, FEW = (0.5, 0.75, 1.0), 1000
+
 
 def cover(graph: Graph, labels: Ints, is_core: Bools, cut: float) -> Ints:
     """Core members such that every member is within the cut of one in its own cluster, ascending.
 
     Each is the one that covers the most members not yet covered.
     """
-    chosen = np.zeros(len(graph), bool)
-    gains, covered = np.zeros(len(graph), np.int64), labels == NOISE
-    _cover(graph.starts, graph.columns, graph.distances, cut, labels, is_core, gains, covered, chosen)
+    edges = graph.starts, graph.columns, graph.distances
+    for share in TIGHTNESS:
+        chosen, gains = np.zeros(len(graph), bool), np.zeros(len(graph), np.int64)
+        _cover(*edges, np.where(is_core, share * cut, cut), labels, is_core, gains, labels == NOISE, chosen)
+        if np.count_nonzero(chosen) <= FEW:
+            break
     return np.flatnonzero(chosen)
 
 
@@ -35,7 +42,7 @@ def _cover(
     starts: Ints,
     columns: Ints32,
     distances: Floats,
-    cut: float,
+    radii: Floats,
     labels: Ints,
     is_core: Bools,
     gains: Ints,
@@ -46,7 +53,7 @@ def _cover(
         if is_core[item]:
             gains[item] = 1
             for k in range(starts[item], starts[item + 1]):
-                gains[item] += distances[k] <= cut and labels[columns[k]] == labels[item]
+                gains[item] += distances[k] <= radii[columns[k]] and labels[columns[k]] == labels[item]
     while True:
         best = 0
         for item in range(len(gains)):
@@ -56,9 +63,13 @@ def _cover(
         chosen[best] = True
         for edge in range(starts[best] - 1, starts[best + 1]):  # The first stands for the prototype itself.
             member = best if edge < starts[best] else columns[edge]
-            if covered[member] or labels[member] != labels[best] or (member != best and distances[edge] > cut):
+            if (
+                covered[member]
+                or labels[member] != labels[best]
+                or (member != best and distances[edge] > radii[member])
+            ):
                 continue
             covered[member] = True
             gains[member] -= 1
             for k in range(starts[member], starts[member + 1]):
-                gains[columns[k]] -= distances[k] <= cut and labels[columns[k]] == labels[member]
+                gains[columns[k]] -= distances[k] <= radii[member] and labels[columns[k]] == labels[member]

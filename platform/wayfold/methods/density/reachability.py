@@ -44,6 +44,14 @@ class Reachability:
         return groups
 
 
+@dataclass(frozen=True)
+class Ordering:
+    """The reachability plot of some rows, which are ascending."""
+
+    rows: Ints
+    plot: Reachability
+
+
 def numbered(groups: Ints) -> Ints:
     """The same groups from 0 by falling size, with the noise left as it is."""
     labels = np.full(len(groups), NOISE)

@@ -29,7 +29,6 @@ from wayfold.methods.ib.lanes import (
 Block: TypeAlias = tuple[Floats, Floats, Floats, Floats]
 
 LANES = BYTES // 8
-ROWS_BETWEEN_CHECKS = 4
 ROUNDING = 1 + 1e-12  # Squaring a tolerance must not turn a tie into a miss.
 
 
@@ -75,12 +74,22 @@ def _cell(
 
 @inlined
 def _distances(kind: int, cells: Lanes, fixes: int, sizes: Lanes, surface: int) -> Lanes:
-    """From the last cells to the distances. It never falls as a cell grows."""
+    """From the last cells to the distances."""
     if kind == FRECHET:
         return arcs(cells, surface)
     if kind == LCSS:
         return 1.0 + cells / minimum(sizes, fixes)
     return cells / maximum(sizes, fixes) if kind == EDR else cells
+
+
+@inlined
+def _dearest(kind: int, limit: float, fixes: int, sizes: Lanes) -> Lanes:
+    """The inverse: a last cell above this gives a distance above the limit."""
+    if kind == LCSS:
+        return minimum(sizes, fixes) * (limit - 1)
+    if kind == EDR:
+        return maximum(sizes, fixes) * limit
+    return sizes * 0.0 + (limit * limit if kind == FRECHET else limit)
 
 
 @inlined
@@ -96,16 +105,29 @@ def align(
     surface: int,
     out: Floats,
 ) -> None:
-    """Write the eight distances to `out`, or infinities as soon as all are sure to exceed `limit`.
+    """Write the eight distances to `out`. One that exceeds `limit` comes out as any greater value.
 
-    Every alignment crosses every row, and no later step lowers its cost by more than LCSS's one match a row.
-    Two rows are filled at once, so that the processor need not wait for each cell's left neighbour.
+    No step lowers an alignment's cost, except by LCSS's one match a row. So a cell that is too dear in every
+    lane leads only to others that are, whatever its exact value, and only the columns from the first to the
+    last hopeful cell are filled. Two rows are filled at once, so that the processor need not wait for each
+    cell's left neighbour.
     """
     fixes, match, zero = len(path), tolerance * tolerance * ROUNDING, zeros(row)
+    dearest = _dearest(kind, limit, fixes, load(sizes, 0))
     store(row, 0, zero)
     for j in range(width):
         store(row, j + 1, load(row, j) + _skip(kind, load(block[3], j)))
+    low, high = 0, width
     for i in range(0, fixes, 2):
+        most = dearest + (fixes - i) if kind == LCSS else dearest
+        if limit < np.inf:
+            while low <= high and not at_most(load(row, high) - most, 0.0):
+                high -= 1
+            while low <= high and not at_most(load(row, low) - most, 0.0):
+                low += 1
+            if low > high:
+                store(out, 0, zero + np.inf)
+                return
         k = min(i + 1, fixes - 1)
         p, q, p_gap, q_gap = point(path, i), point(path, k), path[i, 3] - zero, path[k, 3] - zero
         diagonal = load(row, 0)
@@ -113,14 +135,15 @@ def align(
         lower = upper + _skip(kind, q_gap)
         store(row, 0, lower)
         if k == i:
-            for j in range(width):
+            for j in range(max(low - 1, 0), width):
                 above, gaps = load(row, j + 1), (p_gap, load(block[3], j))
                 squared = squared_chords(p, block, j, surface)
                 upper = _cell(kind, squared, (diagonal, above, upper), gaps, match, surface)
                 diagonal = above
                 store(row, j + 1, upper)
             break
-        for j in range(width):
+        reached = width
+        for j in range(max(low - 1, 0), width):
             above, gap, left = load(row, j + 1), load(block[3], j), upper
             squared = squared_chords(p, block, j, surface)
             upper = _cell(kind, squared, (diagonal, above, left), (p_gap, gap), match, surface)
@@ -128,13 +151,10 @@ def align(
             lower = _cell(kind, squared, (left, upper, lower), (q_gap, gap), match, surface)
             diagonal = above
             store(row, j + 1, lower)
-        if limit < np.inf and (k + 1) % ROWS_BETWEEN_CHECKS == 0:
-            for j in range(width):
-                lower = minimum(lower, load(row, j))
-            best = lower - (fixes - 1 - k) if kind == LCSS else lower
-            if not at_most(_distances(kind, best, fixes, load(sizes, 0), surface), limit):
-                store(out, 0, zero + np.inf)
-                return
+            if j >= high and not at_most(minimum(upper, lower) - most, 0.0):
+                reached = j
+                break
+        high = reached
     for lane in range(LANES):
         out[lane] = row[int(sizes[lane]) * LANES + lane]
     store(out, 0, _distances(kind, load(out, 0), fixes, load(sizes, 0), surface))

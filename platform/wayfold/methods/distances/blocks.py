@@ -14,7 +14,7 @@ from wayfold.methods.distances.nearness import (
 )
 from wayfold.methods.distances.paths import Paths
 from wayfold.methods.distances.scans import coincidence, dynamics, route
-from wayfold.methods.distances.surface import arcs
+from wayfold.methods.distances.surface import PLANE, arcs
 from wayfold.methods.ib.lanes import aligned, lean, load, store, where, zeros
 
 SLACK = 1 + 1e-9  # Work stops only beyond a limit by more than rounding can explain.
@@ -64,9 +64,11 @@ def _block(width: int) -> Block:
 
 
 @lean
-def _pack(points: Floats, offsets: Ints, members: Ints, block: Block, sizes: Floats) -> int:
+def _pack(
+    points: Floats, offsets: Ints, members: Ints, settings: Settings, block: Block, sizes: Floats
+) -> int:
     """Lay eight paths side by side, note their sizes, and give the greatest."""
-    width = 0
+    (kind, _, surface), width = settings, 0
     for lane in range(LANES):
         size = offsets[members[lane] + 1] - offsets[members[lane]]
         sizes[lane], width = size, max(width, size)
@@ -75,7 +77,11 @@ def _pack(points: Floats, offsets: Ints, members: Ints, block: Block, sizes: Flo
         first, last = offsets[members[lane]], offsets[members[lane] + 1] - 1
         for j in range(width):
             fix, at = np.uint64(min(first + j, last)), np.uint64(j * LANES + lane)
-            x[at], y[at], z[at], fourth[at] = points[fix, 0], points[fix, 1], points[fix, 2], points[fix, 3]
+            x[at], y[at] = points[fix, 0], points[fix, 1]
+            if surface != PLANE:
+                z[at] = points[fix, 2]
+            if kind == kinds.ERP:
+                fourth[at] = points[fix, 3]
     return width
 
 
@@ -85,7 +91,7 @@ def _aligned(work: Work, settings: Settings, block: Block, row: Floats, sizes: F
     kind, tolerance, surface = settings
     done = 0
     for b in range(len(blocks)):
-        width = _pack(other_points, other_offsets, blocks[b], block, sizes)
+        width = _pack(other_points, other_offsets, blocks[b], settings, block, sizes)
         for r in range(spans[b, 0], spans[b, 1]):
             path = points[offsets[rows[r]] : offsets[rows[r] + 1]]
             rest = path, block, width, sizes, row, tolerance, limits[r] * SLACK, surface, out[done]
@@ -94,10 +100,14 @@ def _aligned(work: Work, settings: Settings, block: Block, row: Floats, sizes: F
                 align(int(kinds.DTW), *rest)
             elif kind == kinds.FRECHET:
                 align(int(kinds.FRECHET), *rest)
-            elif kind == kinds.LOCKSTEP:
-                store(out, done, lockstep(path, block, surface))
+            elif kind == kinds.LCSS:
+                align(int(kinds.LCSS), *rest)
+            elif kind == kinds.EDR:
+                align(int(kinds.EDR), *rest)
+            elif kind == kinds.ERP:
+                align(int(kinds.ERP), *rest)
             else:
-                align(kind, *rest)
+                store(out, done, lockstep(path, block, surface))
             done += 1
 
 
@@ -115,7 +125,7 @@ def _near(
     own, theirs = tables
     joined, zero, done = kind != kinds.HAUSDORFF_FIXES, zeros(out), 0
     for b in range(len(blocks)):
-        width = _pack(other_points, other_offsets, blocks[b], block, sizes[1])
+        width = _pack(other_points, other_offsets, blocks[b], settings, block, sizes[1])
         tabulate(block, width, joined, surface, theirs)
         for r in range(spans[b, 0], spans[b, 1]):
             path, limit, found = points[offsets[rows[r]] : offsets[rows[r] + 1]], limits[r] * SLACK, out[done]

@@ -32,6 +32,7 @@ from wayfold.tracks.measure import MEAN_RADIUS
 # half of the points, divided by the size. FROM and TO are the first and last times; for ERP, TO is the total.
 LOW, HIGH, HEAD, TAIL, CENTRE = range(0, 15, 3)
 SIZE, FROM, TO, MARGIN, COLUMNS = range(15, 20)
+WORTH_COUNTING = 48  # With fewer fixes, an alignment is quicker than the count of those that may match.
 SLACK = 1e-6  # Arcs are right to 1e-7, and a bound must not lose a pair to that.
 
 
@@ -98,34 +99,30 @@ def _size(value: Lanes) -> Lanes:
 @inlined
 def _bounds(kind: int, tolerance: float, own: Floats, others: Floats, at: int) -> Lanes:
     """The margins cover rounding, and the steps that bulge out of their boxes on the sphere."""
-    sizes, margin = load(others, at + SIZE), load(others, at + MARGIN) + own[MARGIN]
+    sizes, margin = load(others, at + SIZE), load(others, at + MARGIN) + float(own[MARGIN])
+    size, first, last = float(own[SIZE]), float(own[FROM]), float(own[TO])
     if kind == kinds.ERP:
         totals = load(others, at + TO)
-        return _size(totals - own[TO]) - (totals + own[TO]) * SLACK
+        return _size(totals - last) - (totals + last) * SLACK
     if kind in (kinds.LCSS, kinds.EDR, kinds.ROUTE, kinds.DYNAMICS, kinds.COINCIDENCE):
         gap = _between(own, LOW, HIGH, others, at, LOW, HIGH) - margin
         if kind == kinds.COINCIDENCE:
-            shared = minimum(load(others, at + TO), own[TO]) - maximum(load(others, at + FROM), own[FROM])
+            shared = minimum(load(others, at + TO), last) - maximum(load(others, at + FROM), first)
             return where(shared < 0.0, gap + np.inf, gap)
         if kind in (kinds.LCSS, kinds.EDR):
-            unpaired = _size(sizes - own[SIZE]) / maximum(sizes, own[SIZE]) * (kind == kinds.EDR)
-            return where(gap < tolerance * (1 + SLACK), unpaired, zeros(others) + 1.0)
+            unpaired = _size(sizes - size) / maximum(sizes, size) * (kind == kinds.EDR)
+            return where(tolerance * (1 + SLACK) < gap, zeros(others) + 1.0, unpaired)
         return gap
     ends = strays = zeros(others)
     if kind in (kinds.LOCKSTEP, kinds.DTW, kinds.FRECHET):
-        head, tail = (
-            _between(own, HEAD, HEAD, others, at, HEAD, HEAD),
-            _between(own, TAIL, TAIL, others, at, TAIL, TAIL),
-        )
-        ends = (
-            maximum(head, tail)
-            if kind == kinds.FRECHET or (kind == kinds.DTW and own[SIZE] == 1)
-            else head + tail
-        )
+        head = _between(own, HEAD, HEAD, others, at, HEAD, HEAD)
+        tail = _between(own, TAIL, TAIL, others, at, TAIL, TAIL)
+        adds = kind == kinds.LOCKSTEP or (kind == kinds.DTW and size > 1)
+        ends = head + tail if adds else maximum(head, tail)
     if kind in (kinds.DTW, kinds.SSPD):
         there = _between(own, CENTRE, CENTRE, others, at, LOW, HIGH) - margin
         back = _between(own, LOW, HIGH, others, at, CENTRE, CENTRE) - margin
-        strays = (there + back) * 0.5 if kind == kinds.SSPD else maximum(there * own[SIZE], back * sizes)
+        strays = (there + back) * 0.5 if kind == kinds.SSPD else maximum(there * size, back * sizes)
     elif kind != kinds.LOCKSTEP:
         for side in range(LOW, HIGH + 3):
             strays = maximum(strays, _size(load(others, at + side) - own[side]))
@@ -177,8 +174,8 @@ def shortlist(
                 if place >= counts[r]:
                     break
                 j = order[place]
-                if kind in (kinds.LCSS, kinds.EDR):
-                    n, m = summary[i, SIZE], other_summary[j, SIZE]
+                n, m = summary[i, SIZE], other_summary[j, SIZE]
+                if kind in (kinds.LCSS, kinds.EDR) and min(n, m) > WORTH_COUNTING:
                     matches = min(
                         _near_box(points, offsets[i], offsets[i + 1], other_summary[j], tolerance),
                         _near_box(

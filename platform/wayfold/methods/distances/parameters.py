@@ -29,6 +29,13 @@ Distance: TypeAlias = Literal[
 # The distances that need times, each with the nearest one that does not.
 WITHOUT_TIMES = {"timed-checkpoints": "checkpoints", "route+dynamics": "route", "coincidence": "dtw"}
 SHARES = ("lcss", "edr")  # These run from 0 to 1. All others are lengths.
+SETTINGS = {
+    "route": ["spacing"],
+    "route+dynamics": ["time_step"],
+    "lcss": ["tolerance"],
+    "edr": ["tolerance"],
+    "erp": ["gap_x", "gap_y"],
+}
 FARTHEST = 1e12
 
 
@@ -66,6 +73,11 @@ class DistanceParameters(Parameters):
     @property
     def uses_times(self) -> bool:
         return self.distance in WITHOUT_TIMES
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The settings that the distance uses and that are yet to be chosen from the data."""
+        return [name for name in SETTINGS.get(self.distance, ()) if getattr(self, name) is None]
 
     def objection(self, trajectories: int, timed: bool) -> str | None:
         if self.uses_times and not timed:

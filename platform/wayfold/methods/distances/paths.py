@@ -1,6 +1,6 @@
 """Trajectories in the form that one distance's kernel reads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from wayfold.arrays import Floats, Ints
 from wayfold.errors import WayfoldError
 from wayfold.kernels import kernel
 from wayfold.methods.distances import kinds
-from wayfold.methods.distances.parameters import SHARES, DistanceParameters
+from wayfold.methods.distances.parameters import DistanceParameters
 from wayfold.methods.distances.surface import (
     GLOBE,
     PLANE,
@@ -80,17 +80,14 @@ class Paths:
 
 def resolved(parameters: P, tracks: Tracks) -> P:
     """The parameters, with each unset value that the distance uses chosen from the tracks."""
-    distance, chosen = parameters.distance, {}
-    if distance == "route" and parameters.spacing is None:
-        chosen["spacing"] = _usual(step_lengths(tracks))
-    if distance in SHARES and parameters.tolerance is None:
-        chosen["tolerance"] = parameters.spacing or _usual(step_lengths(tracks))
-    if distance == "route+dynamics" and parameters.time_step is None:
-        chosen["time_step"] = _usual(step_seconds(tracks)) or 1.0
-    if distance == "erp":
-        centre = zip(("gap_x", "gap_y"), _centre(tracks), strict=True)
-        chosen |= {name: value for name, value in centre if getattr(parameters, name) is None}
-    return parameters.model_copy(update=chosen)
+    rules: dict[str, Callable[[], float]] = {
+        "spacing": lambda: _usual(step_lengths(tracks)),
+        "tolerance": lambda: parameters.spacing or _usual(step_lengths(tracks)),
+        "time_step": lambda: _usual(step_seconds(tracks)) or 1.0,
+        "gap_x": lambda: _centre(tracks)[0],
+        "gap_y": lambda: _centre(tracks)[1],
+    }
+    return parameters.model_copy(update={name: rules[name]() for name in parameters.unsettled})
 
 
 def _usual(steps: Floats) -> float:

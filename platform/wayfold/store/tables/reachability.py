@@ -1,0 +1,36 @@
+"""The orderings and prototypes of OPTICS runs."""
+
+from sqlalchemy import BigInteger, Column, Double, Integer, LargeBinary, Table
+
+from wayfold.store.tables import metadata, reference, required
+
+# The run under which each run's ordering is stored: a trial itself, and for a cut its trial.
+orderings = Table(
+    "orderings",
+    metadata,
+    reference("run_id", "runs.id", primary_key=True),
+    reference("source_id", "runs.id", nullable=False, index=True),
+)
+
+reachabilities = Table(
+    "reachabilities",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    required("leaf", Integer),
+    required("trajectory_id", BigInteger),
+    required("reach", Double),
+    required("core", Double),
+    required("borders", LargeBinary),
+    required("joins", LargeBinary),
+)
+
+prototype_members = Table(
+    "prototype_members",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("leaf", Integer, primary_key=True),
+    required("trajectory_id", BigInteger),
+    required("cluster", Integer),
+    required("round", Integer),
+)
