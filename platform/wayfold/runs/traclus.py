@@ -45,7 +45,7 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
         store_representatives(connection, run, found.representatives, projection, columns)
         store_segments(connection, run, segments, subject.roster.keys, clusters, projection)
         if curve:
-            stored.write_curve(connection, run.id, vars(curve))
+            stored.write_curve(connection, run.id, curve.eps, curve.entropy, curve.neighbours)
 
 
 def store_segments(

@@ -69,8 +69,8 @@ def write_representatives(
     copy_in(connection, representatives, {"cluster": numbers, **columns, **geometries}, run_id=run)
 
 
-def write_curve(connection: Connection, run: int, columns: Mapping[str, Floats]) -> None:
-    copy_in(connection, entropy_curves, columns, run_id=run)
+def write_curve(connection: Connection, run: int, eps: Floats, entropy: Floats, neighbours: Floats) -> None:
+    copy_in(connection, entropy_curves, {"eps": eps, "entropy": entropy, "neighbours": neighbours}, run_id=run)
 
 
 def read_representatives(connection: Connection, run: str) -> list[Representative]:

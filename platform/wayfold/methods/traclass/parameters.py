@@ -41,7 +41,7 @@ class _Grouping(Parameters):
         None,
         ge=2,
         le=10**6,
-        description="The neighbours that make a segment a core. One above the mean if unset",
+        description="The neighbours that make a segment a core. One above the mean, by length, if unset",
     )
     min_trajectories: int | None = Field(
         None,

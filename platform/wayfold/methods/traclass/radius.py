@@ -24,19 +24,25 @@ FEWEST_LINES = 3
 
 @dataclass(frozen=True)
 class Curve:
-    """At each radius, the entropy in bits of the neighbourhoods' sizes, and their mean."""
+    """At each radius, the entropy in bits of the neighbourhoods' sizes, their mean, and the min_lns to suit."""
 
     eps: Floats
     entropy: Floats
     neighbours: Floats
+    min_lns: list[int]
 
     @property
     def best(self) -> int:
         return int(np.argmin(self.entropy.round(12)))
 
 
-def min_lns_for(mean_size: float) -> int:
-    return max(FEWEST_LINES, math.ceil(mean_size) + 1)
+def min_lns_for(sizes: Ints, lengths: Floats) -> int:
+    """One above the mean size of a neighbourhood, unless they are so alike that hardly any has as many.
+
+    The mean is by length. By count, the crowded little segments of a stop set a bar that long ones miss.
+    """
+    mean = round(float(np.average(sizes, weights=lengths)), 9)
+    return max(FEWEST_LINES, min(math.ceil(mean) + 1, int(np.percentile(sizes, 90))))
 
 
 def fewest_trajectories(min_lns: int, trajectories: int) -> int:
@@ -51,12 +57,11 @@ def choose(
     metric = Metric.of(asked)
     if asked.eps is None:
         curve = entropy_curve(ends, metric, asked.seed, progress=progress)
-        return float(curve.eps[curve.best]), asked.min_lns or min_lns_for(curve.neighbours[curve.best]), curve
+        return float(curve.eps[curve.best]), asked.min_lns or curve.min_lns[curve.best], curve
     if asked.min_lns is None:
-        sizes = neighbourhood_sizes(
-            ends, ends[sample(len(ends), QUERIES, asked.seed)], metric, asked.eps, progress
-        )
-        return asked.eps, min_lns_for(sizes.mean()), None
+        asking = ends[sample(len(ends), QUERIES, asked.seed)]
+        sizes = neighbourhood_sizes(ends, asking, metric, asked.eps, progress)
+        return asked.eps, min_lns_for(sizes, lengths_of(asking)), None
     return asked.eps, asked.min_lns, None
 
 
@@ -74,7 +79,8 @@ def entropy_curve(
     asking = ends[sample(len(ends), queries, seed)]
     index, radii = _candidates(ends, asking, metric, progress)
     sizes = _sizes(index, asking, radii, progress)
-    return Curve(radii, entropy(sizes) + math.log2(len(ends) / len(asking)), sizes.mean(axis=0))
+    bits = entropy(sizes) + math.log2(len(ends) / len(asking))
+    return Curve(radii, bits, sizes.mean(axis=0), [min_lns_for(column, lengths_of(asking)) for column in sizes.T])
 
 
 def purest(own: Floats, others: Floats, asked: TraclassParameters, progress: Progress = silent) -> float:
