@@ -70,7 +70,9 @@ def write_representatives(
 
 
 def write_curve(connection: Connection, run: int, eps: Floats, entropy: Floats, neighbours: Floats) -> None:
-    copy_in(connection, entropy_curves, {"eps": eps, "entropy": entropy, "neighbours": neighbours}, run_id=run)
+    copy_in(
+        connection, entropy_curves, {"eps": eps, "entropy": entropy, "neighbours": neighbours}, run_id=run
+    )
 
 
 def read_representatives(connection: Connection, run: str) -> list[Representative]:

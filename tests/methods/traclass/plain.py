@@ -22,7 +22,9 @@ def parts(a, b, directed=True):
 
 
 def distance(a, b, metric):
-    a, b = sorted([tuple(a), tuple(b)], key=lambda one: (-((one[2] - one[0]) ** 2 + (one[3] - one[1]) ** 2), one))
+    a, b = sorted(
+        [tuple(a), tuple(b)], key=lambda one: (-((one[2] - one[0]) ** 2 + (one[3] - one[1]) ** 2), one)
+    )
     return float(np.dot(metric[:3], parts(a, b, metric.directed)))
 
 
@@ -38,7 +40,9 @@ def cuts(points, unit, advantage):
         if math.dist(points[s], points[e]) == 0:
             return math.inf
         departures = [parts(points[[s, e]], points[[i, i + 1]]) for i in range(s, e)]
-        return lg(math.dist(points[s], points[e])) + sum(lg(across) + lg(turn) for across, _, turn in departures)
+        return lg(math.dist(points[s], points[e])) + sum(
+            lg(across) + lg(turn) for across, _, turn in departures
+        )
 
     found, s, e = [0], 0, 2
     while e < len(points):
@@ -52,7 +56,11 @@ def sweep(ends, min_lns, gamma):
     """For segments whose sum points along x."""
     points = []
     for x in sorted({*ends[:, 0], *ends[:, 2]}):
-        heights = [y0 + (y1 - y0) * (x - x0) / (x1 - x0) for x0, y0, x1, y1 in ends if min(x0, x1) <= x <= max(x0, x1)]
+        heights = [
+            y0 + (y1 - y0) * (x - x0) / (x1 - x0)
+            for x0, y0, x1, y1 in ends
+            if min(x0, x1) <= x <= max(x0, x1)
+        ]
         if len(heights) >= min_lns and (not points or x >= points[-1][0] + gamma):
             points.append((x, np.mean(heights)))
     return np.reshape(points if len(points) > 1 else [], (-1, 2))

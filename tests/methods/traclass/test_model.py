@@ -31,7 +31,9 @@ def test_each_answer_is_right_and_names_a_pattern_of_its_class(model):
     answers, features = model.predict(FRESH.tracks), model.features
     assert np.array_equal(named(model, FRESH.tracks), FRESH.labels)
     for reasons, amounts, label in zip(answers.reasons, answers.amounts, FRESH.labels, strict=True):
-        assert label in [features[n].label for n, amount in zip(reasons, amounts, strict=True) if n >= 0 and amount > 0]
+        assert label in [
+            features[n].label for n, amount in zip(reasons, amounts, strict=True) if n >= 0 and amount > 0
+        ]
     assert (np.diff(answers.contributions) <= 0).all()
 
 
@@ -54,7 +56,9 @@ def test_scale_and_place_change_no_answer(model):
 
     other = fit(moved(TRAINING.tracks), TRAINING.labels)
     assert other.features == model.features
-    assert other.predict(moved(FRESH.tracks)).margins == pytest.approx(model.predict(FRESH.tracks).margins, abs=0.05)
+    assert other.predict(moved(FRESH.tracks)).margins == pytest.approx(
+        model.predict(FRESH.tracks).margins, abs=0.05
+    )
 
 
 def test_what_meets_nothing_gets_the_largest_class_and_a_flag():
@@ -92,7 +96,9 @@ def test_the_arrays_vote_as_scikit_learn_does_and_the_parts_add_up():
     assert clear.mean() > 0.9
     assert np.array_equal(best[clear], first[clear])
     assert leads == pytest.approx(np.diff(np.sort(votes))[:, -1], abs=1e-6)
-    assert (parts.sum(axis=1) + priors[first] - priors[second])[clear] == pytest.approx(leads[clear], abs=1e-5)
+    assert (parts.sum(axis=1) + priors[first] - priors[second])[clear] == pytest.approx(
+        leads[clear], abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("dense_cells", [0, 10**6])
@@ -101,7 +107,10 @@ def test_both_classifiers_learn_two_classes_from_dense_or_sparse_rows(monkeypatc
     labels = np.arange(20) % 2
     vectors = np.eye(2, dtype=np.float32)[labels]
     rows = csr_array(vectors)
-    for trained in (classifiers.train_svm(rows, labels, np.arange(20), 0), classifiers.train_forest(rows, labels, 0)):
+    for trained in (
+        classifiers.train_svm(rows, labels, np.arange(20), 0),
+        classifiers.train_forest(rows, labels, 0),
+    ):
         assert np.array_equal(trained.judge(vectors)[0], labels)
 
 
@@ -168,7 +177,10 @@ def test_a_held_out_answer_does_not_depend_on_held_out_labels_or_neighbours():
 
 def test_shuffled_labels_score_at_chance():
     rng, asked = np.random.default_rng(0), TraclassParameters(folds=2, repeats=1)
-    tried = [evaluation.cross_validate(TRAINING.tracks, rng.permutation(TRAINING.labels), asked=asked) for _ in range(4)]
+    tried = [
+        evaluation.cross_validate(TRAINING.tracks, rng.permutation(TRAINING.labels), asked=asked)
+        for _ in range(4)
+    ]
     # That is under three standard errors of 180 answers. A model scores 1 on the labels that it was fitted to.
     assert np.mean([one.metrics["accuracy"] for one in tried]) == pytest.approx(1 / 3, abs=0.1)
 

@@ -36,14 +36,25 @@ def lanes(heights, x=(0, 10)):
 def test_affinity_counts_each_near_segment_once(seed, eps):
     segments, classes = plain.scattered(seed), np.arange(40) % 3
     points = np.vstack([segments.ends[:, :2], np.random.default_rng(seed).uniform(-5, 25, (40, 2))])
-    near = shapely.distance(shapely.points(points)[:, None], shapely.linestrings(segments.ends.reshape(-1, 2, 2))) <= eps
+    near = (
+        shapely.distance(
+            shapely.points(points)[:, None], shapely.linestrings(segments.ends.reshape(-1, 2, 2))
+        )
+        <= eps
+    )
     assert np.array_equal(Affinity(segments, classes, eps).at(points), near @ np.eye(3)[classes])
 
 
 def test_a_segment_is_halved_towards_the_change_of_class():
     segments = Segments(np.vstack([lanes([0], (0, 16)), lanes([0.1, 0.2], (13.5, 16))]), np.arange(3))
     refined = refine(segments, np.array([0, 1, 1]), eps=1)
-    assert refined.ends[refined.owners == 0][:, [0, 2]].tolist() == [[0, 8], [8, 12], [12, 13], [13, 14], [14, 16]]
+    assert refined.ends[refined.owners == 0][:, [0, 2]].tolist() == [
+        [0, 8],
+        [8, 12],
+        [12, 13],
+        [13, 14],
+        [14, 16],
+    ]
     assert np.bincount(refined.owners).tolist() == [5, 1, 1]
 
 
@@ -84,10 +95,15 @@ def test_mixed_or_thin_places_are_no_regions():
 def test_data_of_no_height_has_regions():
     ends = np.vstack([lanes([5] * 20, (0, 1)), lanes([5] * 20, (2, 3))])
     regions = find_regions(Segments(ends, np.arange(40)), np.arange(40) // 20, psi=3, eps=0.5)
-    assert [(one.label, one.box[3] - one.box[1]) for one in regions] == [(0, pytest.approx(1)), (1, pytest.approx(1))]
+    assert [(one.label, one.box[3] - one.box[1]) for one in regions] == [
+        (0, pytest.approx(1)),
+        (1, pytest.approx(1)),
+    ]
 
 
-@pytest.mark.parametrize(("strays", "boxes"), [([20, 21], [(0, 0, 2, 1), (0, 1, 1, 2)]), ([22, 23], [(1, 0, 2, 1), (0, 0, 1, 2)])])
+@pytest.mark.parametrize(
+    ("strays", "boxes"), [([20, 21], [(0, 0, 2, 1), (0, 1, 1, 2)]), ([22, 23], [(1, 0, 2, 1), (0, 0, 1, 2)])]
+)
 def test_regions_merge_into_rectangles_unless_minor_classes_add_up(strays, boxes):
     labels, own = np.repeat([0, 1], [20, 4]), list(range(20))
     cells = [((0, 0, 1, 1), [*own, 20, 21]), ((1, 0, 2, 1), own + strays), ((0, 1, 1, 2), own)]
@@ -108,7 +124,9 @@ def test_separation_gain_equals_the_plain_one():
 
     def h(a, b):
         a, b = ([np.hstack(step) for step in pairwise(line)] for line in (a, b))
-        return np.average(plain.distances(a, b, Metric()).min(axis=1), weights=[np.hypot(*(s[2:] - s[:2])) for s in a])
+        return np.average(
+            plain.distances(a, b, Metric()).min(axis=1), weights=[np.hypot(*(s[2:] - s[:2])) for s in a]
+        )
 
     expected = [
         np.mean([max(h(a, b), h(b, a)) for b, other in zip(lines, labels, strict=True) if other != label])

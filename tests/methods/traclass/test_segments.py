@@ -39,14 +39,20 @@ def searched(ends, queries, metric, eps, built_for=None):
 )
 def test_distances_that_were_worked_by_hand(b, expected, undirected):
     b = np.array([b], float)
-    assert [searched(A, b, Metric(*weights), 99).item() for weights in np.eye(3).tolist()] == pytest.approx(expected)
+    assert [searched(A, b, Metric(*weights), 99).item() for weights in np.eye(3).tolist()] == pytest.approx(
+        expected
+    )
     assert searched(A, b, Metric(), 99) == searched(b, A, Metric(), 99) == pytest.approx(sum(expected))
     assert searched(A, b, Metric(directed=False), 99) == pytest.approx(undirected)
 
 
 @settings(max_examples=25)
-@given(SEEDS, st.floats(0.3, 20), st.floats(0.01, 100), WEIGHTS, WEIGHTS, WEIGHTS, st.booleans(), st.booleans())
-def test_indexed_neighbourhoods_equal_a_full_scan(seed, eps, built_for, across, along, angle, directed, on_lattice):
+@given(
+    SEEDS, st.floats(0.3, 20), st.floats(0.01, 100), WEIGHTS, WEIGHTS, WEIGHTS, st.booleans(), st.booleans()
+)
+def test_indexed_neighbourhoods_equal_a_full_scan(
+    seed, eps, built_for, across, along, angle, directed, on_lattice
+):
     ends, metric = plain.scattered(seed, 30).ends, Metric(across, along, angle, directed)
     if on_lattice:  # Shared ends, equal lengths, right angles and copies.
         ends = np.round(ends / 4) * 4
@@ -58,7 +64,8 @@ def test_indexed_neighbourhoods_equal_a_full_scan(seed, eps, built_for, across, 
     assert np.array_equal(searched(ends, ends, metric, eps, built_for), expected, equal_nan=True)
 
 
-def test_a_search_of_many_blocks_and_tasks_loses_nothing():
+def test_a_search_of_many_blocks_and_tasks_loses_nothing(monkeypatch):
+    monkeypatch.setattr(neighbours, "CACHED_SEGMENTS", 100)
     ends = plain.scattered(0, 600).ends
     queries = np.tile(ends, (neighbours.QUERIES_PER_TASK // 600 + 1, 1))
     everything, found = searched(ends, ends, Metric(), 1e9), searched(ends, queries, Metric(), 12)

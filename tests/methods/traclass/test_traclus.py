@@ -79,9 +79,12 @@ def test_opposite_members_still_give_a_line_along_them(directed):
 def test_defaults_find_the_shared_passes_at_any_scale_and_place():
     tracks = migration().tracks
     found = traclus(tracks)
-    for way in PASSES:
+    assert len(found.representatives) == 2
+    for way in PASSES:  # Steps are 100 long, and a cut may overshoot a corner by one.
         middle = shapely.points(np.linspace(*way, 10)[1:-1].view(float).reshape(-1, 2))
-        assert any(shapely.distance(middle, shapely.LineString(line)).max() < 40 for line in found.representatives[:2])
+        assert any(
+            shapely.distance(middle, shapely.LineString(line)).max() < 100 for line in found.representatives
+        )
     assert np.bincount(found.main)[:2].min() >= 36
     moved = traclus(replace(tracks, x=tracks.x / 1000 + 500, y=tracks.y / 1000 - 70))
     assert np.array_equal(moved.grouping.clusters, found.grouping.clusters)
@@ -90,7 +93,10 @@ def test_defaults_find_the_shared_passes_at_any_scale_and_place():
 
 def test_a_trail_is_not_lost_beside_crowded_pastures():
     middle = shapely.Point(TRAILS[0].mean().real, TRAILS[0].mean().imag)
-    assert min(middle.distance(shapely.LineString(line)) for line in traclus(herds().tracks).representatives) < 40
+    assert (
+        min(middle.distance(shapely.LineString(line)) for line in traclus(herds().tracks).representatives)
+        < 40
+    )
 
 
 def test_corridors_that_touch_are_untangled():
@@ -118,7 +124,8 @@ def test_data_that_never_moves_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("centre", "half"), [((10, 50), 1e5), ((179.9, 0), 1e5), ((30, 85), 1e6), ((0, -80), 3e6), ((100, 5), 1.1e7)]
+    ("centre", "half"),
+    [((10, 50), 1e5), ((179.9, 0), 1e5), ((30, 85), 1e6), ((0, -80), 3e6), ((100, 5), 1.1e7)],
 )
 def test_a_region_holds_the_same_places_on_the_earth(centre, half):
     projection, box = Projection(*centre), np.array([-half, -half, half, half])

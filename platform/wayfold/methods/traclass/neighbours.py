@@ -17,6 +17,7 @@ from wayfold.methods.traclass.strips import Strips, run_near, sort_into_strips, 
 T = TypeVar("T")
 PAIRS_PER_BLOCK = 1 << 17
 QUERIES_PER_TASK = 4096
+CACHED_SEGMENTS = 10_000
 
 
 class Block(NamedTuple):
@@ -54,8 +55,11 @@ class Index:
         """Call `digest`, from several threads, on blocks that cover the queries. It must copy what it keeps."""
         if not len(queries):
             return []
-        order = sort_into_strips(queries[:, 0], queries[:, 1], 4 * self.strips.height)[1]  # For the cache.
-        lines, limits = as_lines(queries[order]), (float(eps), self.metric.reach(eps))
+        order = np.arange(len(queries))
+        if self.size > CACHED_SEGMENTS:  # Then it pays to ask in order of place.
+            order = sort_into_strips(queries[:, 0], queries[:, 1], 4 * self.strips.height)[1]
+            queries = queries[order]
+        lines, limits = as_lines(queries), (float(eps), self.metric.reach(eps))
 
         def work(start: int, stop: int) -> list[T]:
             room = PAIRS_PER_BLOCK + 3 * self.size + 1

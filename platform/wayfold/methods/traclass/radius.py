@@ -80,7 +80,9 @@ def entropy_curve(
     index, radii = _candidates(ends, asking, metric, progress)
     sizes = _sizes(index, asking, radii, progress)
     bits = entropy(sizes) + math.log2(len(ends) / len(asking))
-    return Curve(radii, bits, sizes.mean(axis=0), [min_lns_for(column, lengths_of(asking)) for column in sizes.T])
+    return Curve(
+        radii, bits, sizes.mean(axis=0), [min_lns_for(column, lengths_of(asking)) for column in sizes.T]
+    )
 
 
 def purest(own: Floats, others: Floats, asked: TraclassParameters, progress: Progress = silent) -> float:
