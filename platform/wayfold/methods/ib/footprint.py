@@ -17,13 +17,14 @@ USABLE_SHARE = 0.8
 BYTES_PER_VALUE, BYTES_PER_LEAF = 28, 7000
 BYTES_PER_TRAJECTORY = 600  # Its id, object, leaf and result.
 LEAF_SPREAD = 2.0  # A summarising leaf has this many times the non-zero values of a trajectory.
-VALUES_IN_A_PART, ROWS_IN_A_PART = 2**23, (250, 8192)
+VALUES_IN_A_PART, ROWS_IN_A_PART = 2**23, (250, 4096)
 FEWEST_PARTS = 8
 KERNEL_WIDTH = 5.0  # In bandwidths, as far as its probabilities are kept.
+USUAL_BANDWIDTH = 1.4
 # On two cores.
 SECONDS_PER_FIX = 3e-7
-MERGING_SECONDS = (1e-4, 6e-7)  # For each leaf, and for each of its values.
-SUMMARISING_SECONDS = (4e-5, 2e-7)  # For each trajectory, and for each of its values.
+MERGING_SECONDS = (6e-5, 3e-7)  # For each leaf, and for each of its values.
+SUMMARISING_SECONDS = (3e-5, 8e-8)  # For each trajectory, and for each of its values.
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def usable_gigabytes() -> float:
 def likely_values(tracks: Tracks, parameters: DensityParameters) -> float:
     """A guess at `Workload.values` from a sample: a band as wide as the kernel, across each trajectory's box."""
     columns, rows, directions, speeds = parameters.shape
-    width, across = KERNEL_WIDTH * (parameters.bandwidth or 1), 0.0
+    width, across = KERNEL_WIDTH * (parameters.bandwidth or USUAL_BANDWIDTH), 0.0
     for values in (tracks.x, tracks.y):
         low, high = np.quantile(values, [0.005, 0.995])
         held, starts = np.clip(values, low, high), tracks.offsets[:-1]
