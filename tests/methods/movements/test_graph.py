@@ -132,6 +132,13 @@ def test_passing_asks_only_that_the_destination_is_reached():
     assert (tuple(found.cells), np.exp(found.log_likelihood)) == (route("ABC"), pytest.approx(7 / 12))
 
 
+def test_rounding_a_corner_by_the_other_cell_is_no_other_movement():
+    ways = [[(0, 0), (1, 0), corner, (2, 1), (3, 1)] for corner in ((2, 0), (1, 1))]
+    graph = build(mine(Trips.from_cells(ways * 5), 3))
+    keys = graph.routes.keys
+    assert len(Search(graph, keys == keys[0], keys == keys[-1]).movements()) == 1
+
+
 def test_the_origin_and_the_destination_may_overlap():
     graph = build(mine(lettered(*["ABCBA"] * 9), 3))
     assert tuple(search(graph, "A", "A").movements()[0].cells) == route("ABCBA")

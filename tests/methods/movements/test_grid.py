@@ -106,7 +106,9 @@ def test_empty_answers_give_their_reasons():
     assert (
         "destination is outside the data" in model.likely(Question(origin="0,0", destination="0,900")).reason
     )
-    assert "starts at" in model.patterns(PatternQuestion(place="500,0", relation="from")).reason
+    assert (
+        "only where traffic joins" in model.patterns(PatternQuestion(place="500,0", relation="from")).reason
+    )
     triangle = Question(origin="POLYGON((-9 -9, 9 -9, 0 9, -9 -9))", destination="990,-9,1010,9")
     assert model.likely(triangle).movements[0].support == 3
 

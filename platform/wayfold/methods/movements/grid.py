@@ -84,8 +84,8 @@ class Grid:
             cell * (np.floor(np.median(values) / cell) + _quietest(values / cell))
             for values in (trips.x, trips.y)
         )
-        centre = (projection.lon, projection.lat) if projection else (None, None)
-        return cls(cell, float(x), float(y), *centre, max_gap, radius, JUMP * max(cell, step))
+        lon, lat = (projection.lon, projection.lat) if projection else (None, None)
+        return cls(cell, float(x), float(y), lon, lat, max_gap, radius, JUMP * max(cell, step))
 
     @cached_property
     def projection(self) -> Projection | None:

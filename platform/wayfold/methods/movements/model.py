@@ -17,7 +17,7 @@ from wayfold.methods.movements.questions import (
     Stretch,
 )
 from wayfold.methods.movements.regions import Ground, Region
-from wayfold.methods.movements.search import Search
+from wayfold.methods.movements.search import Search, admit
 from wayfold.methods.movements.trips import Trips
 from wayfold.tracks import Tracks
 from wayfold.tracks.measure import lengths
@@ -81,10 +81,14 @@ class Model:
         first = begins + closed.steps * (question.relation == "to")
         last = begins + closed.steps * (question.relation != "from")
         matching = np.flatnonzero(passed[last + 1] > passed[first])
-        best = matching[np.argsort(-(closed.support * closed.steps)[matching], kind="stable")[: question.k]]
-        if not reason and not len(best):
-            verb = {"through": "passes through", "from": "starts at", "to": "ends at"}[question.relation]
-            reason = f"No route that {verb} the place occurs {self.routes.min_sup:,} times in the period."
+        ranked = matching[np.argsort(-(closed.support * closed.steps)[matching], kind="stable")]
+        best = self._distinct(ranked, question.k, question.max_overlap)
+        if not reason and not best:
+            reason = (
+                "Frequent routes pass through the place, but they start and end only where traffic joins or leaves."
+                if passed[-1]
+                else f"No route through the place occurs {self.routes.min_sup:,} times in the period."
+            )
         outlined = np.searchsorted(self.ground.cells.key, cells[:OUTLINED_CELLS])
         return Patterns(
             trips=self.trips,
@@ -104,6 +108,18 @@ class Model:
             ],
         )
 
+    def _distinct(self, ranked: Ints, k: int, max_overlap: float) -> list[int]:
+        """Most closed routes differ from another by a cell or two."""
+        routes, count = self.routes, len(self.routes.keys)
+        rule = (routes.neighbours, np.zeros(count, np.int64), np.zeros((count, 4), np.int64), max_overlap)
+        chosen: list[int] = []
+        for route in ranked.tolist():
+            if admit(np.searchsorted(routes.keys, routes.closed.cells(route)), len(chosen), *rule):
+                chosen.append(route)
+            if len(chosen) == k:
+                break
+        return chosen
+
     def _cells(self, text: str, name: str) -> tuple[Ints, str | None]:
         """The cells of a place, and why they lead to no answer if that is plain already."""
         cells = self.ground.touching(Region.parse(text, name, self.ground.grid.projection is not None))
@@ -120,12 +136,10 @@ class Model:
         return cells, None
 
     def _unreachable(self) -> str:
-        if self._transitions == "smoothed":
-            return "The destination cannot be reached from the origin by steps that the period's trips took."
-        return (
-            f"The destination cannot be reached from the origin by routes that occur {self.routes.min_sup:,} times "
-            "in the period. Widen the places or the period, or run with transitions=smoothed."
-        )
+        means, advice = f"steps that the period's {self.trips:,} trips took", ""
+        if self._transitions == "strict":
+            means, advice = "the period's frequent routes", ", or run with transitions=smoothed"
+        return f"The destination cannot be reached from the origin by {means}. Widen the places or the period{advice}."
 
     def _length(self, path: list[list[float]]) -> float:
         return float(lengths(Tracks.from_arrays([path], self.ground.grid.projection is not None))[0])

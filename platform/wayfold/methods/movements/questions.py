@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wayfold.records import Record
 
-MOST_MOVEMENTS = 50  # The search gives each a bit of a 64-bit number.
+MOST_RESULTS = 50  # The search gives each a bit of a 64-bit number.
+OVERLAP = "The share of its steps that a result may have in common with a better one"
 PLACE = "A box as west,south,east,north, a point as x,y, or a polygon as well-known text"
 
 
@@ -25,12 +26,12 @@ class When(BaseModel):
 class Question(When):
     origin: str = Field(description=PLACE)
     destination: str = Field(description=PLACE)
-    k: int = Field(5, ge=1, le=MOST_MOVEMENTS, description="The most movements to give")
+    k: int = Field(5, ge=1, le=MOST_RESULTS, description="The most movements to give")
     max_overlap: float = Field(
         0.8,
         ge=0,
         lt=1,
-        description="The share of its steps that a movement may have in common with a likelier one",
+        description=OVERLAP,
     )
     ends: Literal["stop", "pass"] = Field(
         "stop", description="Whether trips end in the destination or just reach it"
@@ -45,7 +46,8 @@ class PatternQuestion(When):
     relation: Literal["through", "from", "to"] = Field(
         "through", description="Whether the routes pass through the place, start at it or end at it"
     )
-    k: int = Field(10, ge=1, le=1000, description="The most routes to give")
+    k: int = Field(10, ge=1, le=MOST_RESULTS, description="The most routes to give")
+    max_overlap: float = Field(0.8, ge=0, le=1, description=OVERLAP)
 
 
 class Timetable(Record):
@@ -102,5 +104,5 @@ class Pattern(Record):
 
 class Patterns(Answer):
     cells: list[list[list[float]]] = Field([], description="The corners of the place's first few cells")
-    matching: int = 0
+    matching: int = Field(0, description="All the closed routes there, near copies included")
     patterns: list[Pattern] = Field([], description="Those with most support times steps first")

@@ -36,7 +36,7 @@ def recount(indexed: Indexed, candidates: Routes, min_sup: int) -> Routes | None
         return counts
 
     share = -(-len(trips) // min(thread_count(), 4))
-    counts = np.sum(map_ranges(count, len(trips), share), axis=0, dtype=np.int64)
+    counts = np.asarray(np.sum(map_ranges(count, len(trips), share), axis=0, dtype=np.int64))
     _pass_down(counts, shorter)
     outcomes, support = counts[:, :BEGINS], counts[:, :BEGINS].sum(axis=1)
     if ((outcomes[:, :STOP] >= min_sup) & (moves < 0)).any():

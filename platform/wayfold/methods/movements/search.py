@@ -36,7 +36,7 @@ class Search:
         self.graph, self.origin, self.destination, self.stopping = graph, origin, destination, ends == "stop"
         routes, nodes = graph.routes, len(graph.stop)
         arrived = destination[routes.cell]
-        self._finish = arrived * (graph.stop if self.stopping else 1.0)
+        self._finish = np.where(arrived, graph.stop if self.stopping else 1.0, 0.0)
         self._onward = graph.probability if self.stopping else graph.probability * ~arrived[graph.source]
         cells, steps = np.nonzero((graph.opening > 0) & origin[:, None])
         chances, entries = graph.opening[cells, steps], graph.entry[cells, steps]
@@ -89,7 +89,7 @@ class Search:
             nodes = _climb(before, int(cost.argmin()))[::-1]
             used = routes.closure[nodes]
             blocked[used[-1] if needed[used].all() else used[~needed[used]]] = True
-            if _admit(self._cells(nodes), found, *rule):
+            if admit(self._cells(nodes), found, *rule):
                 found += 1
                 yield nodes
 
@@ -131,26 +131,32 @@ def _climb(tree: Ints, node: int) -> Ints:
 
 
 @kernel()
-def _admit(cells: Ints, found: int, neighbours: Ints, regions: Ints, marks: Ints, max_overlap: float) -> bool:
+def admit(cells: Ints, found: int, neighbours: Ints, regions: Ints, marks: Ints, max_overlap: float) -> bool:
     """Mark a path's steps as those of the next result, unless too many of them are in one earlier result.
 
-    Steps inside the origin or the destination do not make a path different, so they count only if it has no others.
+    Steps inside one of the `regions` do not make a path different, so they count only if it has no others. Nor
+    does rounding a corner by the other cell, as trips along one diagonal street do.
     """
+    steps, counts = np.zeros(len(cells) - 1, np.int64), np.zeros(len(cells) - 1, np.int64)
     outside = 0
-    for i in range(len(cells) - 1):
-        outside += regions[cells[i]] & regions[cells[i + 1]] == 0
-    for result in range(found + 1):
+    for i in range(len(steps)):
+        while neighbours[cells[i], steps[i]] != cells[i + 1]:
+            steps[i] += 1
+        counts[i] = regions[cells[i]] & regions[cells[i + 1]] == 0
+        outside += counts[i]
+    for result in range(found):
         shared = 0
-        for i in range(len(cells) - 1):
-            for step in range(4):
-                if neighbours[cells[i], step] != cells[i + 1]:
-                    continue
-                if result == found:
-                    marks[cells[i], step] |= 1 << found
-                elif not outside or regions[cells[i]] & regions[cells[i + 1]] == 0:
-                    shared += (marks[cells[i], step] >> result) & 1
-        if shared > max_overlap * (outside or len(cells) - 1):
+        for i in range(len(steps)):
+            shared += (marks[cells[i], steps[i]] >> result) & (counts[i] if outside else 1)
+        if shared > max_overlap * (outside or len(steps)):
             return False
+    for i in range(len(steps)):
+        marks[cells[i], steps[i]] |= 1 << found
+    for i in range(len(steps) - 1):
+        other = neighbours[cells[i], steps[i + 1]]
+        if (steps[i] + steps[i + 1]) % 2 == 1 and other >= 0:
+            marks[cells[i], steps[i + 1]] |= 1 << found
+            marks[other, steps[i]] |= 1 << found
     return True
 
 
@@ -184,7 +190,7 @@ def _choose(
             seen[path[i]] = via
         if loops and cost[via] - cost[vias[0]] > np.log(LOOP_ODDS):
             continue
-        if _admit(path[start : stop + 1], found, neighbours, regions, marks, max_overlap):
+        if admit(path[start : stop + 1], int(found), neighbours, regions, marks, max_overlap):
             chosen[found], found = via, found + 1
             if found == k:
                 break

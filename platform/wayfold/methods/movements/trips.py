@@ -36,7 +36,7 @@ def find(known: Ints, keys: Ints) -> Ints:
 def pack(steps: Bytes) -> Bytes:
     """Four steps to a byte, the first in its lowest bits."""
     fours = np.concatenate([steps, np.zeros(-len(steps) % 4, np.uint8)]).reshape(-1, 4)
-    return (fours[:, 0] | fours[:, 1] << 2 | fours[:, 2] << 4 | fours[:, 3] << 6).astype(np.uint8, copy=False)
+    return np.asarray(fours[:, 0] | fours[:, 1] << 2 | fours[:, 2] << 4 | fours[:, 3] << 6)
 
 
 @dataclass(frozen=True)

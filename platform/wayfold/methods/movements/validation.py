@@ -78,7 +78,7 @@ def _recovery(graph: Graph, training: Trips, asked: Trips, progress: Progress) -
             .timeless()
             .distinct()
         )
-        commonest = [alike.take(alike.weights.argmax(keepdims=True)).keys()[0]] if len(alike) else []
+        commonest = [alike.take(np.array([alike.weights.argmax()])).keys()[0]] if len(alike) else []
         answers = (likely[:1], likely, markov, shortest, commonest)
         scores[i] = [max((overlap(trip, path) for path in paths), default=0) for paths in answers]
         unseen[i] = not len(alike)

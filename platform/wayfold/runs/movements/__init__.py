@@ -1,0 +1,1 @@
+"""Runs that mine frequent routes, and the questions that their models answer."""

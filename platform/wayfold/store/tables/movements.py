@@ -1,0 +1,52 @@
+"""The models of runs that mine frequent routes."""
+
+from sqlalchemy import BigInteger, Column, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy.dialects.postgresql import JSONB
+
+from wayfold.store.tables import metadata, reference, required
+
+movement_models = Table(
+    "movement_models",
+    metadata,
+    reference("run_id", "runs.id", primary_key=True),
+    required("asked", JSONB),  # The parameters before any was chosen from the data.
+    required("grid", JSONB),
+    required("clock", JSONB),
+)
+
+movement_cells = Table(
+    "movement_cells",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    *(required(name, BigInteger) for name in ("visits", "east", "north")),
+    required("x", Double),
+    required("y", Double),
+)
+
+# A run lists all its slices. The contents of one with a `source_id` are stored under that earlier run.
+movement_slices = Table(
+    "movement_slices",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("slice", BigInteger, primary_key=True),
+    required("period", Text),
+    Column("start_t", Double),
+    Column("end_t", Double),
+    *(
+        required(name, BigInteger)
+        for name in ("trips", "visits", "min_sup", "routes", "routes_before", "bytes")
+    ),
+    reference("source_id", "runs.id", index=True),
+)
+
+movement_contents = Table(
+    "movement_contents",
+    metadata,
+    Column("run_id", Integer, primary_key=True),
+    Column("slice", BigInteger, primary_key=True),
+    *(
+        required(name, LargeBinary)
+        for name in ("trip_firsts", "trip_sizes", "trip_weights", "trip_steps", "routes", "route_steps")
+    ),
+)
