@@ -186,7 +186,8 @@ def _labels(connection: Connection, run: RunRecord, count: int | None) -> tuple[
     if count is None:
         stored = history.assignments(connection, run)
         return stored.clusters, stored.tree_clusters
-    if not 1 <= count <= (most := history.leaf_count(run)):
+    most = history.leaf_count(run)
+    if not 1 <= count <= most:
         raise WayfoldError(f"{run.name} cannot be cut into {count} clusters. Choose 1 to {most}.")
     labels = largest_first(_nodes(connection, run, count))
     return labels, labels

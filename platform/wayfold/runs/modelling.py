@@ -19,7 +19,7 @@ from wayfold.queueing.attempt import NotWantedError
 from wayfold.runs import ib_parts
 from wayfold.runs.ib_parts import Modeller
 from wayfold.runs.subject import Subject
-from wayfold.store import densities
+from wayfold.store import densities, replays
 from wayfold.store.trajectories import Roster
 from wayfold.tracks.resample import sample
 
@@ -60,6 +60,8 @@ def model(subject: Subject) -> Model:
     identity = parameters.model_dump() | {"revision": REVISION}
     if dataset.within:
         identity["within"] = dataset.within.model_dump(mode="json", include={"run_id", "clusters"})
+    if replays.is_replay(run):  # It checks the stored densities, so it must not reuse them.
+        identity["replay"] = run.id
 
     attempt.progress("modelling", 0)
     with attempt.engine.begin() as connection:
