@@ -110,6 +110,8 @@ export function TrajectoryMap(props: MapProps) {
       canvas: canvas.current,
       deviceProps: { type: "webgl" },
       pickingRadius: 5,
+      // Picking runs between press and release. On a slow GPU it outlasts the usual limit for a click.
+      eventRecognizerOptions: { click: { time: 5000 } },
       getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "crosshair"),
       onAfterRender: () => setStatus("drawn"),
       onError: (error) =>
