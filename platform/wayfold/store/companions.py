@@ -112,7 +112,8 @@ def outlines(connection: Connection, run: int, numbers: Sequence[int]) -> list[O
             ST_Simplify(line, ST_Length(ST_BoundingDiagonal(line)) / 1000, true)
         )))::jsonb -> 'coordinates' AS pieces
         FROM companion_groups, coalesce(geom, geom_planar) line
-        WHERE run_id = :run AND number = ANY(CAST(:numbers AS integer[])) AND snapshots > 1 ORDER BY array_position(CAST(:numbers AS integer[]), number)
+        WHERE run_id = :run AND number = ANY(CAST(:numbers AS integer[])) AND snapshots > 1
+        ORDER BY array_position(CAST(:numbers AS integer[]), number)
     """
     rows = connection.execute(text(query), {"run": run, "numbers": list(numbers)})
     return [Outline.model_validate(row) for row in rows]

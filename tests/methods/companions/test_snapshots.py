@@ -46,7 +46,7 @@ def test_positions_are_interpolated_within_the_gap_and_never_beyond(monkeypatch)
 
 def test_fast_companions_with_clocks_out_of_step_stay_together():
     tracks = Tracks.from_arrays(
-        [np.column_stack([30 * t, 0 * t, t]) for t in np.arange(0, 200, 10) + [[0], [7]]]
+        [np.column_stack([30 * t, 0 * t, t]) for t in np.add(np.arange(0, 200, 10), [[0], [7]])]
     )
     assert listed(found_in(tracks, eps=1).groups) == [((0, 1), 1, 19)]
 

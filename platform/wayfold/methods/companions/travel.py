@@ -37,7 +37,7 @@ def travellers(groups: Groups, boxes: Floats, min_travel: float) -> Ints:
 
 
 def widened(boxes: Floats, groups: Groups, block: Floats, first: int, min_travel: float) -> Floats:
-    """Take in the positions of a block of snapshots. A box that is large enough stops growing."""
+    """Take in the positions of a block of snapshots. A box that is large enough becomes infinite, which is final."""
     rows = np.maximum(groups.first - first, 0), groups.last - first + 1
     _widen(boxes, groups.members, groups.offsets, *rows, block, min_travel)
     return boxes
@@ -57,4 +57,6 @@ def _widen(
                     boxes[i, 0, axis], boxes[i, 1, axis] = low, high
                     diagonal += (high - low) ** 2
                 if diagonal >= 1.01 * enough**2:
+                    for axis in range(3):
+                        boxes[i, 0, axis], boxes[i, 1, axis] = -np.inf, np.inf
                     break
