@@ -1,17 +1,13 @@
 """Faults against real processes, in a home of their own. Each run must end once, with the undisturbed result."""
 
-import os
-import signal
-from pathlib import Path
-
 import pytest
 from sqlalchemy import text
 
 from tests.conftest import Command, eventually, held_at, load, scratch_home
+from tests.queueing.faults import Fault, Stage, actions
 from wayfold import WayfoldError, connect
 from wayfold.queueing.broker import Broker
 from wayfold.runs import submit
-from wayfold.store.runs import RUNS
 from wayfold.tracks.scenes import city_trips, crossroads
 
 
@@ -26,14 +22,9 @@ def calm(own):
     return own.run("ib", load(own, crossroads(60)))
 
 
-def actions(db, run):
-    return [entry.action for entry in reversed(db.audit(run.name))]
-
-
-def children(pid):
-    """The worker's processes that do runs."""
-    listed = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return [int(one) for one in listed if "spawn_main" in Path(f"/proc/{one}/cmdline").read_text()]
+@pytest.fixture(scope="module")
+def stage(own):
+    return Stage(own)
 
 
 def unsent(db, dataset, count=1):
@@ -43,7 +34,7 @@ def unsent(db, dataset, count=1):
 
 def test_five_copies_of_a_message_run_once(own, calm):
     (run,) = unsent(own, calm.dataset)
-    Broker(own.servers.broker_url).send(RUNS, [run.id] * 5)
+    Broker(own.servers.broker_url).wake("main", 5)
     assert own.wait([run])[0].merges().equals(calm.merges())
     assert actions(own, run) == ["queue", "finish"]
 
@@ -53,20 +44,18 @@ def test_a_lost_message_is_sent_again(own, calm):
     assert run.assignments().equals(calm.assignments())
 
 
-@pytest.mark.parametrize("victims", [["children"], ["worker", "valkey"], ["postgres"]], ids=" and ".join)
-def test_a_run_survives_a_kill_while_it_commits(own, calm, victims):
-    with held_at(own, "assignments") as waiting:
-        run = own.run("ib", calm.dataset, wait=False)
-        waiting()
-        pids = own.status().services
-        for victim in victims:
-            for pid in children(pids["worker"]) if victim == "children" else [pids[victim]]:
-                os.kill(pid, signal.SIGKILL)
-        if "postgres" in victims:
-            eventually(lambda: own._services.supervisor.pids().get("postgres") != pids["postgres"])
-    done = run.wait()
-    assert done.merges().equals(calm.merges()) and done.assignments().equals(calm.assignments())
-    assert actions(own, run) == ["queue", "requeue", "finish"]
+@pytest.mark.parametrize(
+    ("victims", "moment"),
+    [
+        (["child"], "commit"),
+        (["worker", "valkey"], "compute"),
+        (["postgres"], "commit"),
+        (["web", "child"], "ingest"),
+    ],
+    ids=str,
+)
+def test_work_survives_a_kill(stage, victims, moment):
+    assert stage.inflict(Fault(victims, moment)) == ["queue", "requeue", "finish"]
 
 
 def test_a_run_that_keeps_losing_its_worker_fails_with_a_cause(own, calm):
@@ -107,7 +96,9 @@ def test_a_long_run_shows_progress_and_stops_when_cancelled(own):
     run = own.run("ib", load(own, city_trips(20_000)), wait=False)
     eventually(lambda: (now := own.show(run.name)).stage == "merging" and now.progress)
     run.cancel()
-    eventually(lambda: f"runs {run.id} was cancelled" in own.home.log("worker").read_text())
+    eventually(
+        lambda: f"{run.name}: stopped, as it is no longer wanted" in own.home.log("worker").read_text()
+    )
     assert own.show(run.name).state == "cancelled"
 
 
@@ -128,7 +119,9 @@ def test_a_run_purged_while_it_models_leaves_no_densities(own):
         own.delete(run)
         with own.engine.begin() as connection:  # The held table would block a whole purge.
             connection.execute(text("DELETE FROM runs WHERE id = :id"), {"id": run.id})
-    eventually(lambda: f"runs {run.id} was cancelled" in own.home.log("worker").read_text())
+    eventually(
+        lambda: f"{run.name}: stopped, as it is no longer wanted" in own.home.log("worker").read_text()
+    )
     with own.engine.connect() as connection:
         query = text(
             "SELECT count(*) FROM density_sets s JOIN datasets d ON d.id = dataset_id WHERE name = :name"

@@ -1,66 +1,86 @@
-"""The Celery app and its tasks. A task gets a row's id and nothing else."""
+"""The Celery app. Its one task is a turn: the next run or job, or else a part of another worker's run."""
 
-import threading
-from collections.abc import Callable
-from typing import Any
+import logging
+import os
+import time
+import warnings
+from contextlib import suppress
+from typing import Any, cast
 
+from billiard.process import current_process
 from celery import signals
-from filelock import FileLock
+from celery.exceptions import SecurityWarning
 
 from wayfold import settings
-from wayfold.datasets import jobs
-from wayfold.local.home import cache_folder
 from wayfold.local.servers import configured
-from wayfold.queueing import fanout
-from wayfold.queueing.attempt import Attempt, perform
-from wayfold.queueing.broker import Broker
-from wayfold.runs import perform as runs
-from wayfold.store.database import open_engine, private_connection
-from wayfold.store.jobs import JOBS
-from wayfold.store.queue import Queue
-from wayfold.store.runs import RUNS
-from wayfold_workers import reconciler
+from wayfold.queueing.broker import TASK, Broker
+from wayfold.store import presence
+from wayfold.store.database import OUTAGES, open_engine
+from wayfold.store.presence import Lane
+from wayfold_workers.watch import Watch
 
-WORK: dict[Queue, Callable[[Attempt], None]] = {RUNS: runs.perform, JOBS: jobs.perform}
-TIME_LIMIT = settings.number(settings.TIME_LIMIT) or 6 * 3600
+LANE = cast("Lane", os.environ.get("WAYFOLD_LANE", "main"))
+# Its advice, to pass --uid, is for Celery's own command. Messages are JSON and carry no code.
+warnings.filterwarnings("ignore", category=SecurityWarning)
 
 servers = configured()
 engine, broker = open_engine(servers.database_url), Broker(servers.broker_url)
+watch = Watch(engine)
 app = broker.app
 app.conf.update(
     worker_pool_start_method="spawn",
+    # Together these keep a busy worker from holding messages that an idle one could answer.
     worker_prefetch_multiplier=1,
-    worker_proc_alive_timeout=300,
+    task_acks_late=True,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_enable_prefetch_count_reduction=False,
+    worker_proc_alive_timeout=600,
     worker_enable_remote_control=False,
     worker_max_memory_per_child=2**21,  # In KiB. A child that has grown is replaced after its task.
-    task_soft_time_limit=TIME_LIMIT,
-    task_time_limit=TIME_LIMIT + 60,
+    task_time_limit=settings.time_limit() + 60,  # For a process too stuck for its own watch to run.
     broker_connection_max_retries=None,
 )
 
 
-def _declare(queue: Queue) -> None:
-    @app.task(name=queue.task)
-    def task(key: int) -> None:
-        perform(engine, queue, key, WORK[queue], broker.call_for_help)
+@app.task(name=TASK)
+def turn(lane: Lane) -> None:
+    from wayfold_workers import process
 
-
-for one in WORK:
-    _declare(one)
-
-
-@app.task(name="wayfold.part")
-def part() -> None:
-    with private_connection(engine) as holder:
-        if fanout.help_out(engine, holder):
-            broker.call_for_help(1)
+    if process.take_turn(engine, broker, watch, lane):
+        broker.wake(lane)
 
 
 @signals.worker_process_init.connect
 def _get_ready(**_: Any) -> None:
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    warm_ups = [*runs.warm_ups(), jobs.warm_up]
-    with FileLock(cache_folder() / "compile.lock"):  # One process compiles; the others load its cache.
-        for warm_up in warm_ups:
-            warm_up()
-    threading.Thread(target=reconciler.attend, args=(engine, broker, list(WORK)), daemon=True).start()
+    if os.getppid() != current_process()._parent_pid:  # type: ignore[attr-defined]
+        os._exit(
+            1
+        )  # Its worker was killed while it started, before Celery had tied it to that worker's life.
+    if LANE == "quick":
+        _let_the_main_lane_start()
+    from wayfold_workers import process  # Only the processes that compute import the methods.
+
+    process.get_ready(engine, broker, watch, LANE)
+
+
+def _let_the_main_lane_start() -> None:
+    """A first trial should not wait for this process to load. Meanwhile the main lane takes quick work too."""
+    deadline = time.monotonic() + 10
+    with suppress(*OUTAGES):
+        while not presence.count(engine) and time.monotonic() < deadline:
+            time.sleep(0.1)
+
+
+@signals.setup_logging.connect
+def _name_the_work_in_logs(**_: Any) -> None:
+    def name(record: logging.LogRecord) -> bool:
+        record.work = f"{watch.doing}: " if watch.doing else ""
+        return True
+
+    handler = logging.StreamHandler()
+    handler.addFilter(name)
+    layout = f"%(asctime)s %(levelname)s [{LANE} %(process)d] %(work)s%(message)s"
+    logging.basicConfig(format=layout, handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
+    for package in ("wayfold", "wayfold_workers"):
+        logging.getLogger(package).setLevel(logging.INFO)

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, print_fields, print_json
+from wayfold.cli.output import AsJson, print_fields, print_json, print_table
+from wayfold.errors import WayfoldError
 
 if TYPE_CHECKING:
-    from wayfold.client.services import Status
+    from wayfold.client.services import Status, Workload
 
 app = typer.Typer()
 Port = Annotated[
@@ -56,31 +57,66 @@ def status(as_json: AsJson = False) -> None:
 
 @app.command()
 def worker(
-    processes: Annotated[int, typer.Option(min=1, help="How many runs it does at once.")] = 2,
+    processes: Annotated[
+        int, typer.Option(min=1, envvar="WAYFOLD_PROCESSES", help="How many trials it does at once.")
+    ] = 2,
     as_json: AsJson = False,
 ) -> None:
-    """Run a worker in the foreground."""
+    """Run a worker in the foreground. It keeps one more process for previews and cuts."""
     from wayfold.local.launch import become
 
     db = connect()
     db.start_servers()
     if as_json:
         print_json({"processes": processes})
-    become("worker", db.home, f"--concurrency={processes}")
+    become("worker", db.home, str(processes))
 
 
 @app.command()
-def serve(port: Port = None, as_json: AsJson = False) -> None:
-    """Run the web app in the foreground, on the loopback interface."""
+def workers(
+    check: Annotated[
+        bool, typer.Option("--check", help="Fail unless a worker on this machine is ready.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the workers' processes and the queue."""
+    import socket
+
+    now = connect().workers()
+    if check and socket.gethostname() not in {process.host for process in now.processes}:
+        raise WayfoldError("No worker on this machine is ready. Its log says why, if one was started.")
+    print_json(now) if as_json else _print_workload(now)
+
+
+@app.command()
+def serve(
+    port: Port = None,
+    host: Annotated[
+        str, typer.Option(envvar="WAYFOLD_HOST", help="The address to listen on; 0.0.0.0 for all.")
+    ] = "127.0.0.1",
+    public_url: Annotated[
+        str,
+        typer.Option(
+            envvar="WAYFOLD_PUBLIC_URL", help="Its address behind a proxy, such as one that adds TLS."
+        ),
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Run the web app in the foreground."""
     from wayfold.local import ports
     from wayfold.local.launch import become
 
     db, chosen = connect(), port or ports.free_port(None)
-    ports.listen(chosen).close()
+    public = public_url and ports.public_address(public_url).geturl()
+    ports.listen(chosen, host).close()
     db.start_servers()
-    url = ports.address(chosen, db.home.secret("token"))
-    print_json({"web_url": url}) if as_json else print(f"Open {url}")
-    become("web", db.home, str(chosen))
+    if ports.is_private(host) and not public:
+        url, advice = ports.address(chosen, db.home.secret("token")), ""
+    else:  # What a shared server prints ends up in logs, so it holds no token.
+        url = public or f"http://{f'[{host}]' if ':' in host else host}:{chosen}/"
+        advice = " and sign in with a token from `wayfold token create NAME --role admin`"
+    print_json({"web_url": url}) if as_json else print(f"Open {url}{advice}")
+    become("web", db.home, str(chosen), host, public)
 
 
 @app.command()
@@ -103,3 +139,21 @@ def _print_status(now: "Status") -> None:
     print_fields(
         servers | {"worker processes": now.workers, "address": now.web_url, "read-only SQL": now.sql_url}
     )
+
+
+def _print_workload(now: "Workload") -> None:
+    from wayfold.queueing.waiting import START_A_WORKER
+
+    columns = ["host", "pid", "lane", "threads", "megabytes", "code_version", "doing"]
+    if now.processes:
+        print_table(columns, ([getattr(process, name) for name in columns] for process in now.processes))
+    else:
+        print(f"No worker is running. {START_A_WORKER}")
+    print()
+    columns = ["name", "actor", "lane", "state", "stage", "created_at"]
+    if now.queue:
+        print_table(columns, ([getattr(turn, name) for name in columns] for turn in now.queue))
+    else:
+        print("Nothing is running or waiting.")
+    if (more := sum(group.count for group in now.backlog) - len(now.queue)) > 0:
+        print(f"... and {more:,} more")

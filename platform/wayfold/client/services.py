@@ -9,8 +9,12 @@ from wayfold.errors import WayfoldError
 from wayfold.local import ports
 from wayfold.local.launch import WORKER_PROCESSES
 from wayfold.records import Record
-from wayfold.store import presence, schema
+from wayfold.store import parts, presence, schema, turns
 from wayfold.store.database import open_engine
+from wayfold.store.presence import WorkerProcess
+from wayfold.store.turns import Backlog, Turn
+
+LISTED = 100
 
 
 class Status(Record):
@@ -21,6 +25,13 @@ class Status(Record):
     workers: int = Field(description="The worker processes that are ready for runs")
     web_url: str | None
     sql_url: str | None = Field(description="The read-only login, for psql, QGIS and other tools")
+
+
+class Workload(Record):
+    processes: list[WorkerProcess]
+    queue: list[Turn] = Field(description=f"What is running, then the first {LISTED} that wait")
+    backlog: list[Backlog]
+    parts: int = Field(description="The parts of running runs that an idle process could take")
 
 
 class ServiceActions(Session):
@@ -35,7 +46,10 @@ class ServiceActions(Session):
             ports.listen(port).close()  # Refuse a taken port before anything starts.
         engine = self.engine
         self._services.start_web(port)
+        supervisor = self._services.supervisor
+        supervisor.wait_for("web", lambda: ports.is_held_by(self.home, supervisor.pids().get("web")))
         self._services.start_worker(engine, ready=WORKER_PROCESSES)
+        supervisor.wait_for("worker", lambda: presence.count(engine, "quick") > 0)
         return self.status()
 
     def down(self) -> bool:
@@ -45,16 +59,30 @@ class ServiceActions(Session):
     def status(self) -> Status:
         """What is running. This starts nothing."""
         pids = self._services.supervisor.pids() if self._services else {}
-        has_database, port = self._external or "postgres" in pids, self.home.port
+        has_database = self._external or "postgres" in pids
+        port = ports.is_held_by(self.home, pids.get("web")) and self.home.port
         return Status(
             home=str(self.home.path),
             private=not self._external,
             services=pids,
             worker_pid=pids.get("worker"),
             workers=presence.count(self._pool) if has_database else 0,
-            web_url=ports.address(port, self.home.secret("token")) if port and "web" in pids else None,
+            web_url=ports.address(port, self.home.secret("token")) if port else None,
             sql_url=self.servers.reader_url if has_database else None,
         )
+
+    def workers(self) -> Workload:
+        """The workers' processes, what each is doing, and what waits for them."""
+        with self.engine.connect() as connection:
+            return Workload(
+                processes=presence.listing(connection),
+                queue=turns.listing(connection, LISTED),
+                backlog=turns.backlog(connection),
+                parts=parts.waiting(connection),
+            )
+
+    def broker_answers(self) -> bool:
+        return self._broker.answers()
 
     def upgrade(self) -> str:
         """Bring the database to this Wayfold's schema, and return that schema's revision."""

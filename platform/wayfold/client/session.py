@@ -16,7 +16,7 @@ from wayfold.local.home import Home
 from wayfold.local.services import Services
 from wayfold.progress import Progress, silent
 from wayfold.queueing import waiting
-from wayfold.store import schema
+from wayfold.store import schema, turns
 from wayfold.store.database import open_engine
 from wayfold.store.queue import Queue, Work
 
@@ -67,10 +67,10 @@ class Session:
         return nullcontext(silent) if self._serving else terminal.progress_bar()
 
     def enqueue(self, queue: Queue, add: Callable[[Connection], Sequence[W]]) -> Sequence[W]:
-        """Commit the rows that `add` stores as queued, then send their ids. Refused if no worker would come."""
+        """Commit the rows that `add` stores as queued, then wake workers. Refused if no worker would come."""
         engine = self.engine
-        with engine.connect() as rehearsal:  # A mistake is reported before anyone waits for a worker.
-            if self._services and "worker" not in self._services.supervisor.pids():
+        if self._services and "worker" not in self._services.supervisor.pids():
+            with engine.connect() as rehearsal:  # A mistake is reported before anyone waits for a worker.
                 add(rehearsal)
         if self._services:
             self._services.start_worker(engine)
@@ -78,7 +78,9 @@ class Session:
         waiting.require_worker(engine)
         with engine.begin() as connection:
             rows = add(connection)
-        self._broker.send(queue, [row.id for row in rows])
+            needed = turns.processes_needed(connection, queue, [row.id for row in rows])
+        for lane, count in needed.items():
+            self._broker.wake(lane, count)
         return rows
 
     def wait_for(self, read: Callable[[Connection], Sequence[W]]) -> Sequence[W]:

@@ -3,8 +3,11 @@
 import ctypes
 import fcntl
 import os
+import shutil
 import signal
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -12,7 +15,8 @@ from wayfold.local.binaries import prefix
 from wayfold.local.home import Home, cache_folder, server_account
 from wayfold.version import PACKAGE, fingerprint
 
-WORKER_PROCESSES = 2  # So that a short run need not wait behind a long one.
+WORKER_PROCESSES = 2  # For trials and loads. One more is kept for previews and cuts.
+CACHES_KEPT, CACHE_DAYS = 16, 14
 PR_SET_PDEATHSIG = 1
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
@@ -37,10 +41,26 @@ def server_environment(home: Home) -> dict[str, str]:
     }
 
 
+def kernel_cache() -> Path:
+    """Numba does not notice a change to a kernel that another file calls, so each version has its own cache."""
+    folder = cache_folder() / "kernels" / fingerprint(PACKAGE / "methods")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def prune_kernel_caches(current: Path) -> None:
+    """Remove the caches of versions that have not started lately. A worker that loses its own compiles again."""
+    with suppress(OSError):  # Another service is pruning, or the cache is another user's.
+        os.utime(current)
+        used = sorted(((one.stat().st_mtime, one) for one in current.parent.iterdir()), reverse=True)
+        for rank, (when, folder) in enumerate(used):
+            if rank >= CACHES_KEPT or time.time() - when > CACHE_DAYS * 86400:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
 def become(name: str, home: Home, *arguments: str) -> NoReturn:
     """Replace this process with the worker or the web app."""
-    # Numba does not notice a change to a kernel that another file calls, so each version has its own cache.
-    kernels = cache_folder() / "kernels" / fingerprint(PACKAGE / "methods")
+    prune_kernel_caches(kernels := kernel_cache())
     environment = {"NUMBA_CACHE_DIR": str(kernels), **os.environ, "WAYFOLD_HOME": str(home.path)}
     module = {"worker": "wayfold_workers", "web": "wayfold.web"}[name]
     sys.stdout.flush()
@@ -67,7 +87,7 @@ def _become_server(name: str, home: Home) -> NoReturn:
         os.setgroups([])
         os.setgid(account.pw_gid)
         os.setuid(account.pw_uid)
-    _die_with_parent(signal.SIGINT)
+    die_with_parent(signal.SIGINT)
     os.execve(command[0], command, environment)
 
 
@@ -81,7 +101,7 @@ def _become_supervisor(home: Home) -> NoReturn:
     os.execv(sys.executable, [sys.executable, "-P", "-m", "supervisor.supervisord", "-c", str(configuration)])
 
 
-def _die_with_parent(with_signal: signal.Signals) -> None:
+def die_with_parent(with_signal: signal.Signals) -> None:
     """A killed supervisor must leave no orphan that holds the data or the port against its successor."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, int(with_signal))
@@ -93,8 +113,8 @@ def main(name: str) -> NoReturn:
         _become_supervisor(home)
     if name in ("postgres", "valkey"):
         _become_server(name, home)
-    _die_with_parent(signal.SIGKILL)
-    become(name, home, *([f"--concurrency={WORKER_PROCESSES}"] if name == "worker" else []))
+    die_with_parent(signal.SIGKILL)
+    become(name, home, *([str(WORKER_PROCESSES)] if name == "worker" else []))
 
 
 if __name__ == "__main__":

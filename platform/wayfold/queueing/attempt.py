@@ -4,16 +4,13 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from celery.exceptions import SoftTimeLimitExceeded
 from sqlalchemy import Connection, Engine
 
-from wayfold.errors import WayfoldError
-from wayfold.store import schema
-from wayfold.store.database import OUTAGES, is_outage, private_connection
-from wayfold.store.queue import Queue
+from wayfold.queueing.failures import report_failure
+from wayfold.store.queue import Claim
 
 REPORT_SECONDS = 0.1
 log = logging.getLogger(__name__)
@@ -25,16 +22,10 @@ class NotWantedError(Exception):
 
 class Attempt:
     def __init__(
-        self,
-        engine: Engine,
-        queue: Queue,
-        holder: Connection,
-        key: int,
-        number: int,
-        name: str = "",
-        call_for_help: Callable[[int], None] = lambda count: None,
+        self, engine: Engine, holder: Connection, claim: Claim, call_for_help: Callable[[int], None]
     ) -> None:
-        self.engine, self.key, self.name, self.call_for_help = engine, key, name, call_for_help
+        queue, key, number = claim.queue, claim.key, claim.attempt
+        self.engine, self.key, self.name, self.call_for_help = engine, key, claim.name, call_for_help
         self.resources = ExitStack()  # Closed when the attempt ends, however it does.
         # The last step of `finishing`. False undoes the transaction.
         self.conclude: Callable[[Connection], bool] = lambda connection: queue.finish(connection, key, number)
@@ -72,39 +63,23 @@ class Attempt:
 
 def perform(
     engine: Engine,
-    queue: Queue,
-    key: int,
+    holder: Connection,
+    claim: Claim,
     work: Callable[[Attempt], None],
     call_for_help: Callable[[int], None],
 ) -> None:
-    """Do a queued row, unless another worker has. After an outage it is left for the reconciler."""
-    with suppress(*OUTAGES), private_connection(engine) as holder:
-        schema.require_current(holder)
-        number = queue.claim(holder, key)
-        if number is None:
-            return
-        attempt = Attempt(engine, queue, holder, key, number, call_for_help=call_for_help)
-        try:
-            with attempt.resources:
-                work(attempt)
-        except NotWantedError:
-            log.info("%s %s was cancelled", queue.table.name, key)
-        except SystemExit:
-            queue.release(holder, key, number)
-            raise
-        except Exception as error:
-            log.warning("%s %s stopped", queue.table.name, key, exc_info=not isinstance(error, WayfoldError))
-            if not is_outage(error):
-                with engine.begin() as connection:
-                    queue.fail(connection, key, number, in_words(error))
-
-
-def in_words(error: Exception) -> str:
-    if isinstance(error, WayfoldError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "The worker ran out of memory. Try less data at a time."
-    if isinstance(error, SoftTimeLimitExceeded):
-        return "It passed the worker's time limit. Try less data, or raise WAYFOLD_TIME_LIMIT (in seconds)."
-    cause = getattr(error, "orig", None) or error
-    return f"{type(cause).__name__}: {cause}. The worker's log has the details."
+    """Do a claimed row. After an outage it is left for the reconciler."""
+    attempt, started = Attempt(engine, holder, claim, call_for_help), time.perf_counter()
+    log.info("started" if claim.attempt == 1 else f"started again, as attempt {claim.attempt}")
+    try:
+        with attempt.resources:
+            work(attempt)
+        log.info("done in %.2f s", time.perf_counter() - started)
+    except NotWantedError:
+        log.info("stopped, as it is no longer wanted")
+    except SystemExit:
+        claim.queue.release(holder, claim.key, claim.attempt)
+        log.info("given back to the queue, as this worker is stopping")
+        raise
+    except Exception as error:
+        report_failure(engine, claim, error)

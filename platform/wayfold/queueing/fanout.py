@@ -5,7 +5,6 @@ so it needs no other worker. A part may be done twice after a fault, so it must 
 """
 
 import json
-import logging
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -16,16 +15,16 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from wayfold.errors import WayfoldError
-from wayfold.queueing.attempt import Attempt, in_words
+from wayfold.queueing.attempt import Attempt
+from wayfold.queueing.failures import report_failure
 from wayfold.store import locks, parts
-from wayfold.store.database import OUTAGES, is_outage, private_connection
+from wayfold.store.database import OUTAGES
 from wayfold.store.parts import Arrays, Part
 from wayfold.store.queue import MOST_ATTEMPTS
 
 Function: TypeAlias = Callable[..., Mapping[str, Any]]
 HELD_BYTES = 2**28  # Of the caller's own results that wait for an earlier part. More go to the database.
 POLL_SECONDS = 0.01
-log = logging.getLogger(__name__)
 _shared: dict[int, Arrays | None] = {}  # Of the spread that this process last helped with.
 
 
@@ -54,26 +53,23 @@ def spread_lazily(
     return attempt.resources.enter_context(closing(_gather(attempt, stage, name, texts, shared)))
 
 
-def help_out(engine: Engine, holder: Connection) -> bool:
-    """Do one part of another worker's spread, if one is waiting."""
-    part = parts.claim(holder)
-    if part is None:
-        _shared.clear()
-        return False
+def help_with(engine: Engine, holder: Connection, part: Part) -> None:
+    """Do a claimed part of another worker's spread."""
     try:
         _require_hope(part)
-        if part.spread_id not in _shared:
+        if (shared := _shared.get(part.spread_id)) is None:
             _shared.clear()
-            _shared[part.spread_id] = parts.read(holder, part.spread_id, parts.SHARED)
-        if parts.is_wanted(holder, part):  # Otherwise the shared arrays may have gone with it.
-            result = _call(engine, part.function, part.argument, _shared[part.spread_id])
+            shared = _shared[part.spread_id] = parts.read(holder, part.spread_id, parts.SHARED)
+        if part.is_wanted(holder):  # Otherwise the shared arrays may have gone with it.
+            result = _call(engine, part.function, part.argument, shared)
             with engine.begin() as connection:
                 parts.finish(connection, part, result)
     except Exception as error:
-        log.warning("Part %s stopped", part.number + 1, exc_info=not isinstance(error, WayfoldError))
-        if not is_outage(error):
-            parts.finish(holder, part, error=in_words(error))
-    return True
+        report_failure(engine, part, error)
+
+
+def forget_shared() -> None:
+    _shared.clear()
 
 
 def _gather(
@@ -81,7 +77,7 @@ def _gather(
 ) -> Generator[Arrays, None, None]:
     engine, count = attempt.engine, len(texts)
     own: dict[int, Arrays] = {}
-    with private_connection(engine) as holder:
+    with locks.holding(engine) as holder:
         key = parts.open_spread(holder, attempt.name, function)
 
         def take_part(part: Part, is_next: bool) -> None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 import psycopg
-from sqlalchemy import Connection, Engine, create_engine
+from sqlalchemy import Connection, Engine, create_engine, func, select
 from sqlalchemy.exc import OperationalError
 
 from wayfold.errors import WayfoldError
@@ -13,14 +13,21 @@ from wayfold.errors import WayfoldError
 SCHEMA = "wayfold"
 # What a lost or refused connection raises, through SQLAlchemy and from COPY.
 OUTAGES = (OperationalError, psycopg.OperationalError)
+# Both ends notice within a minute that the other's machine is gone. By default its locks would last two hours.
+KEEPALIVES: dict[str, Any] = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
 
 def open_engine(url: str) -> Engine:
     """A pool of connections to a libpq URL. Nothing connects until it is used."""
 
+    settings = {"search_path": f"{SCHEMA},public", "timezone": "UTC", "jit": "off"}
+    settings |= {f"tcp_{name}": value for name, value in KEEPALIVES.items()}
+    options = " ".join(f"-c {name}={value}" for name, value in settings.items())
+
     def connect() -> psycopg.Connection[Any]:
-        settings = f"-c search_path={SCHEMA},public -c timezone=UTC -c jit=off"
-        return psycopg.connect(url, options=settings, application_name="wayfold", connect_timeout=10)
+        return psycopg.connect(
+            url, options=options, application_name="wayfold", connect_timeout=10, **KEEPALIVES
+        )
 
     return create_engine(
         "postgresql+psycopg://", creator=connect, pool_pre_ping=True, use_native_hstore=False
@@ -48,5 +55,14 @@ def unreachable(error: Exception) -> WayfoldError:
 
 def is_outage(error: Exception) -> bool:
     """Whether the connection was lost, as opposed to a statement having failed, say on a full disk."""
-    state = getattr(getattr(error, "orig", error), "sqlstate", None) or "08"
-    return isinstance(error, OUTAGES) and state.startswith(("08", "57P"))
+    return isinstance(error, OUTAGES) and (error_code(error) or "08").startswith(("08", "57P"))
+
+
+def error_code(error: Exception) -> str | None:
+    """The SQLSTATE, if the error is the database's."""
+    return getattr(getattr(error, "orig", error), "sqlstate", None)
+
+
+def limit_waiting(connection: Connection, seconds: int) -> None:
+    """Give up on a lock after some time, for the rest of the transaction."""
+    connection.execute(select(func.set_config("lock_timeout", f"{seconds}s", True)))

@@ -11,7 +11,7 @@ from wayfold.store.queue import Queue, Work
 from wayfold.store.tables.jobs import jobs
 from wayfold.store.uploads import KEPT_FOR
 
-JOBS = Queue(jobs, Lock.JOB, "wayfold.job")
+JOBS = Queue(jobs, Lock.JOB)
 
 
 class Job(Work):

@@ -1,9 +1,12 @@
 """Advisory locks, which end when the connection that holds them does."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select, text
+from sqlalchemy import ColumnElement, Connection, Engine, Select, func, literal_column, select, text
+from sqlalchemy.exc import SQLAlchemyError
 
 
 class Lock(IntEnum):
@@ -15,6 +18,20 @@ class Lock(IntEnum):
     JOB = 0x57460004
     SPREAD = 0x57460101
     PART = 0x57460102
+    QUICK_WORKERS = 0x57460103
+
+
+@contextmanager
+def holding(engine: Engine) -> Iterator[Connection]:
+    """An autocommit connection whose locks end with the block."""
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        try:
+            yield connection
+        finally:
+            try:
+                connection.execute(select(func.pg_advisory_unlock_all()))
+            except SQLAlchemyError:
+                connection.invalidate()
 
 
 def try_lock(connection: Connection, kind: Lock, key: int) -> bool:
@@ -40,13 +57,9 @@ def try_lock_for_transaction(connection: Connection, kind: Lock, key: int) -> bo
     return bool(connection.scalar(select(func.pg_try_advisory_xact_lock(int(kind), key))))
 
 
-def share(connection: Connection, kind: Lock) -> None:
-    connection.execute(select(func.pg_advisory_lock_shared(int(kind), 0)))
-
-
-def holders(connection: Connection, kind: Lock) -> int:
-    query = """
-        SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
-        WHERE locktype = 'advisory' AND classid = :kind AND granted AND d.datname = current_database()
-    """
-    return int(connection.execute(text(query), {"kind": int(kind)}).scalar_one())
+def held(kind: Lock) -> Select[Any]:
+    """The keys that some connection holds."""
+    mine = "database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+    which = text(f"locktype = 'advisory' AND classid = {int(kind)} AND granted AND {mine}")
+    key: ColumnElement[int] = literal_column("objid::int8")
+    return select(key).select_from(text("pg_locks")).where(which)

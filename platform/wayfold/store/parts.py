@@ -30,6 +30,12 @@ class Part:
     name: str
     function: str
 
+    def is_wanted(self, connection: Connection) -> bool:
+        return connection.scalar(select(parts.c.id).where(parts.c.id == self.id)) is not None
+
+    def fail(self, connection: Connection, error: str) -> None:
+        finish(connection, self, error=error)
+
 
 def open_spread(holder: Connection, name: str, function: str) -> int:
     """Add a spread, which lasts as long as the connection does."""
@@ -49,13 +55,13 @@ def add(connection: Connection, spread: int, arguments: Sequence[str], shared: A
 
 def claim(holder: Connection, spread: int | None = None) -> Part | None:
     """Lock the first part that nobody is doing: of one spread, or of any that this same code began."""
-    waiting = (
+    left = (
         select(parts.c.id)
         .join(spreads)
         .where(~parts.c.done, spreads.c.id == spread if spread else spreads.c.code_version == code_version())
         .order_by(parts.c.spread_id, parts.c.number)
     )
-    while (key := locks.try_first(holder, Lock.PART, waiting)) is not None:
+    while (key := locks.try_first(holder, Lock.PART, left)) is not None:
         take = parts.update().where(parts.c.id == key, ~parts.c.done, parts.c.spread_id == spreads.c.id)
         take = take.values(attempt=parts.c.attempt + 1)
         wanted = *parts.c["id", "spread_id", "number", "argument", "attempt"], *spreads.c["name", "function"]
@@ -74,8 +80,10 @@ def finish(
         _write(connection, part.id, result)
 
 
-def is_wanted(connection: Connection, part: Part) -> bool:
-    return connection.scalar(select(parts.c.id).where(parts.c.id == part.id)) is not None
+def waiting(connection: Connection) -> int:
+    """The parts that nobody is doing."""
+    free = parts.c.id.not_in(locks.held(Lock.PART))
+    return connection.execute(select(func.count()).where(~parts.c.done, free)).scalar_one()
 
 
 def standing(connection: Connection, spread: int) -> tuple[int, int | None, str | None]:

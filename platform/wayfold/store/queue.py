@@ -1,7 +1,7 @@
-"""The states of queued work. PostgreSQL owns them; the broker only carries ids."""
+"""The states of queued work. PostgreSQL owns them; the broker only wakes the workers."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, Literal, TypeAlias
 
 from pydantic import Field
@@ -36,21 +36,26 @@ class Work(Record):
 
 @dataclass(frozen=True)
 class Queue:
-    """A table with `queue_columns`, the lock that its running rows hold, and the task that does them."""
+    """A table with `queue_columns`, and the lock that its running rows hold."""
 
     table: Table
     lock: locks.Lock
-    task: str
+    task: str = ""
 
-    def claim(self, connection: Connection, key: int) -> int | None:
-        """Take a queued row for as long as the connection lives. Returns the number of this attempt."""
-        if not locks.try_lock(connection, self.lock, key):
+    def claim(self, holder: Connection, key: int) -> "Claim | None":
+        """Take a queued row for as long as the connection holds its lock."""
+        if not locks.try_lock(holder, self.lock, key):
             return None
         c = self.table.c
-        claim = self.table.update().where(c.id == key, c.state == "queued").returning(c.attempt)
+        claim = self.table.update().where(c.id == key, c.state == "queued").returning(c.attempt, c.name)
         values = {"attempt": c.attempt + 1, "started_at": func.now(), "code_version": code_version()}
-        attempt: int | None = connection.scalar(claim.values(state="running", **values))
-        return attempt
+        if row := holder.execute(claim.values(state="running", **values)).first():
+            return Claim(self, key, *row)
+        locks.unlock(holder, self.lock, key)
+        return None
+
+    def is_held(self, connection: Connection, key: int, attempt: int) -> bool:
+        return connection.scalar(select(self.table.c.id).where(self._held(key, attempt))) is not None
 
     def report(self, connection: Connection, key: int, attempt: int, /, **values: Any) -> bool:
         """Store progress. False means that the row was cancelled or given to another attempt."""
@@ -74,7 +79,7 @@ class Queue:
             connection, which & self.table.c.state.in_(UNFINISHED), "cancelled", actor, Action.CANCEL
         )
 
-    def recover(self, connection: Connection) -> list[int]:
+    def recover(self, connection: Connection) -> list[str]:
         """Queue again the running rows whose worker is gone, or fail them if it keeps happening."""
         c, again = self.table.c, []
         for key, name, attempt in connection.execute(
@@ -92,22 +97,8 @@ class Queue:
                 connection, key, attempt, state="queued", stage=None, progress=None, sent_at=func.now()
             ):
                 audit.record(connection, WORKER, Action.REQUEUE, name, attempt=attempt)
-                again.append(key)
+                again.append(name)
         return again
-
-    def waiting_since(self, connection: Connection, age: timedelta) -> list[int]:
-        """The queued rows that were last sent at least `age` ago; they now count as just sent."""
-        c = self.table.c
-        stale = (
-            select(c.id)
-            .where(c.state == "queued", c.sent_at < func.now() - age)
-            .with_for_update(skip_locked=True)
-        )
-        return sorted(
-            connection.scalars(
-                self.table.update().where(c.id.in_(stale)).values(sent_at=func.now()).returning(c.id)
-            )
-        )
 
     def _held(self, key: int, attempt: int) -> ColumnElement[bool]:
         return (
@@ -131,3 +122,19 @@ class Queue:
         for name in names:
             audit.record(connection, actor, action, name, **values)
         return bool(names)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A row that a worker has taken, and the number of that attempt."""
+
+    queue: Queue
+    key: int
+    attempt: int
+    name: str
+
+    def is_wanted(self, connection: Connection) -> bool:
+        return self.queue.is_held(connection, self.key, self.attempt)
+
+    def fail(self, connection: Connection, error: str) -> None:
+        self.queue.fail(connection, self.key, self.attempt, error)

@@ -1,10 +1,11 @@
-"""The parts of work that is spread over workers."""
+"""The workers, the parts of work that is spread over them, and whose turn it is."""
 
 from sqlalchemy import (
     Boolean,
     Column,
     ForeignKey,
     Identity,
+    Index,
     Integer,
     LargeBinary,
     Table,
@@ -12,7 +13,26 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-from wayfold.store.tables import metadata, required
+from wayfold.store.tables import metadata, now, required
+from wayfold.store.tables.jobs import jobs
+from wayfold.store.tables.runs import runs
+
+for queue in (runs, jobs):
+    Index(f"{queue.name}_by_actor", queue.c.actor, queue.c.started_at)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("id", Integer, Identity(cycle=True), primary_key=True),
+    required("host", Text),
+    required("pid", Integer),
+    required("lane", Text),
+    required("threads", Integer),
+    required("code_version", Text),
+    now("ready_at"),
+    Column("doing", Text),
+    Column("megabytes", Integer),
+)
 
 spreads = Table(
     "spreads",
