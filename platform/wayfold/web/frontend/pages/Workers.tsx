@@ -137,7 +137,12 @@ function Queue({ queue, backlog, reload }: Workload & { reload: () => void }) {
                 <State work={turn} /> {turn.attempt > 1 && <span class="quiet">attempt {turn.attempt}</span>}
               </td>
               <td class="number">
-                <button class="link" disabled={busy} aria-label={`Cancel ${turn.name}`} onClick={() => cancel(turn)}>
+                <button
+                  class="link"
+                  disabled={busy}
+                  aria-label={`Cancel ${turn.name}`}
+                  onClick={() => cancel(turn)}
+                >
                   Cancel
                 </button>
               </td>
@@ -149,7 +154,9 @@ function Queue({ queue, backlog, reload }: Workload & { reload: () => void }) {
       )}
       {unlisted > 0 && <p class="quiet">And {whole(unlisted)} more.</p>}
       {total(backlog, "queued") > 1 && (
-        <p class="quiet">Previews and cuts go first. Then people take turns, so the order changes as work starts.</p>
+        <p class="quiet">
+          Previews and cuts go first. Then people take turns, so the order changes as work starts.
+        </p>
       )}
     </section>
   );
