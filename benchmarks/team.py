@@ -31,7 +31,7 @@ PEOPLE = 20
 
 def people(db: Client, role: str) -> list[Api]:
     site = db.status().web_url.split("?")[0]
-    return [Api(f"{site}?token={db.create_token(f'person{n}', role).secret}") for n in range(PEOPLE)]
+    return [Api(f"{site}?token={db.create_token(f'person{n}', role).token}") for n in range(PEOPLE)]
 
 
 @contextmanager

@@ -93,8 +93,12 @@ class Deployment:
         stop = signal.Signals[described.get("stop_signal", "SIGINT" if service == "database" else "SIGTERM")]
         _, program, *rest = described["healthcheck"]["test"]
 
+        log = self.path / f"{service}.log"
+
         def is_healthy():
-            assert process.poll() is None, (self.path / f"{service}.log").read_text()
+            assert process.poll() is None, log.read_text()
+            if service == "worker" and "ready" not in log.read_text():
+                return False  # Its check is a whole command, which would slow the start.
             return not subprocess.run([program, *check, *rest], capture_output=True, **options).returncode
 
         with self.process(service, [*described["command"], *arguments], stop, **options) as process:

@@ -57,7 +57,7 @@ def test_the_services_run_a_trial_for_a_token(deployment, tmp_path):
         requests.Session() as http,
     ):
         wayfold("ingest", tmp_path / "fixes.csv", "--name", "junction")
-        secret = wayfold.json("token", "create", "ada", "--role", "analyst")["secret"]
+        secret = wayfold.json("token", "create", "ada", "--role", "analyst")["token"]
         site, http.trust_env = f"http://127.0.0.1:{deployment.ports['web']}", False
         assert http.get(f"{site}/api/metrics").status_code == 401
         signed_in = http.get(site, params={"token": secret}, headers={"Host": "wayfold.example.org"})

@@ -1,6 +1,5 @@
 """The client's actions on the services."""
 
-from psycopg.conninfo import conninfo_to_dict
 from pydantic import Field
 from sqlalchemy.exc import NotSupportedError, ProgrammingError
 
@@ -10,7 +9,7 @@ from wayfold.local import ports
 from wayfold.local.launch import WORKER_PROCESSES
 from wayfold.records import Record
 from wayfold.store import parts, presence, schema, turns
-from wayfold.store.database import open_engine
+from wayfold.store.database import open_owner
 from wayfold.store.presence import WorkerProcess
 from wayfold.store.turns import Backlog, Turn
 
@@ -90,12 +89,9 @@ class ServiceActions(Session):
             self._services.start_database(self._pool)
         else:
             urls = self.servers
-            application, reader = (
-                str(conninfo_to_dict(url).get("user", self.actor))
-                for url in (urls.database_url, urls.reader_url)
-            )
+            application, reader = urls.roles(self.actor)
             try:
-                schema.migrate(open_engine(urls.owner_url), application, reader)
+                schema.migrate(open_owner(urls.owner_url), application, reader, self.actor)
             except (ProgrammingError, NotSupportedError) as error:
                 raise WayfoldError(
                     f"Nothing was changed: {str(error.orig).splitlines()[0]}. The database must have PostGIS, "

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 import psycopg
-from sqlalchemy import Connection, Engine, create_engine, func, select
+from sqlalchemy import Connection, Engine, create_engine, event, func, select
 from sqlalchemy.exc import OperationalError
 
 from wayfold.errors import WayfoldError
@@ -32,6 +32,21 @@ def open_engine(url: str) -> Engine:
     return create_engine(
         "postgresql+psycopg://", creator=connect, pool_pre_ping=True, use_native_hstore=False
     )
+
+
+def open_owner(url: str) -> Engine:
+    """An engine for migrations. They ask for lz4, and on a server built without it get the default compression."""
+    engine = open_engine(url)
+    with engine.connect() as connection:
+        methods = "SELECT enumvals FROM pg_settings WHERE name = 'default_toast_compression'"
+        has_lz4 = "lz4" in connection.exec_driver_sql(methods).scalar_one()
+
+    def without_lz4(_connection: Any, _cursor: Any, statement: str, values: Any, *_: Any) -> tuple[str, Any]:
+        return statement.replace("COMPRESSION lz4", "COMPRESSION default"), values
+
+    if not has_lz4:
+        event.listen(engine, "before_cursor_execute", without_lz4, retval=True)
+    return engine
 
 
 def driver(connection: Connection) -> psycopg.Connection[Any]:
