@@ -94,7 +94,7 @@ def corridors() -> Iterator[Line]:
 
 def peer() -> Iterator[Line]:
     """The first 75 hurricanes in memory, beside traclus-python. Ours includes choosing eps."""
-    from traclus import traclus as theirs
+    from traclus.traclus import traclus as theirs
 
     paths = tra("hurricane1950_2006")[: max(int(75 * SCALE), 10)]
     traclus(Tracks.from_arrays(paths))
