@@ -23,6 +23,7 @@ FITTED = 10_000  # Trajectories beyond these are assigned.
 JUDGED = 1_500
 MOST_TRIED = 20
 NEIGHBOURS = 10
+LEAST_SIZE = 5
 
 
 class Model(BaseModel):
@@ -43,7 +44,7 @@ class Model(BaseModel):
 
 
 def usual_size(count: int) -> int:
-    return max(5, round(count / 50))
+    return max(LEAST_SIZE, round(count / 50))
 
 
 def fit(table: Table, parameters: FeatureParameters, seed: int = 0, progress: Progress = silent) -> Model:
@@ -57,8 +58,8 @@ def fit(table: Table, parameters: FeatureParameters, seed: int = 0, progress: Pr
             centres = _k_means(points, parameters.clusters, seed, progress)
             model = Model(scales=scales, anchors=centres.tolist(), clusters=list(range(len(centres))))
         else:
-            size = (parameters.min_size or usual_size(len(every))) * len(points) / len(every)
-            labels, reaches = _hdbscan(points, max(2, round(size)))
+            size = parameters.min_size or usual_size(len(every))
+            labels, reaches = _hdbscan(points, max(round(size * len(points) / len(every)), min(size, LEAST_SIZE)))
             model = Model(
                 scales=scales, anchors=points.tolist(), clusters=labels.tolist(), reaches=reaches.tolist()
             )

@@ -9,7 +9,7 @@ from wayfold.methods import cells
 
 USUAL_SHARE = 0.1
 STRAY_SHARE = 0.01
-PALE_SHARE = 0.8  # Of the points. The others, farther from the middle, have the full chroma.
+PALE_SHARE = 0.9  # Of the points. The others, farther from the middle, have the full chroma.
 LIGHTNESS, CHROMA = 65, 55
 D65 = np.array([0.95047, 1, 1.08883])
 XYZ_TO_RGB = np.array([[3.2406, -1.5372, -0.4986], [-0.9689, 1.8758, 0.0415], [0.0557, -0.2040, 1.0570]])
@@ -41,7 +41,7 @@ def tessellate(points: Floats, radius: float | None = None) -> Tessellation:
     sizes = np.bincount(found)
     order = np.argsort(-sizes, kind="stable")
     centres = centres[order[sizes[order] > 0]]
-    middle = np.median(points, axis=0)
+    middle = np.quantile(points, [1 - PALE_SHARE, PALE_SHARE], axis=0).mean(axis=0)
     rim = np.quantile(np.linalg.norm(points - middle, axis=1), PALE_SHARE) or radius
     disc = (centres - middle) / np.linalg.norm(centres - middle, axis=1, keepdims=True).clip(rim)
     return Tessellation(
