@@ -23,18 +23,27 @@ CLOCKS_CHANGE = 1_698_537_600  # 29 October 2023, an hour before they go back in
 def voyages(db):
     """Dated tracks over the antimeridian and past the pole, and a single fix."""
     rows = [
-        (f"ship {ship}", CLOCKS_CHANGE + 86_400 * 17 * ship + 7000 * (i - 1), (358 + i) % 360 - 180, 50 + ship / 9)
+        (
+            f"ship {ship}",
+            CLOCKS_CHANGE + 86_400 * 17 * ship + 7000 * (i - 1),
+            (358 + i) % 360 - 180,
+            50 + ship / 9,
+        )
         for ship in range(6)
         for i in range(5)
     ]
     rows += [("polar", CLOCKS_CHANGE + 3600 * i, lon, 89.9) for i, lon in enumerate([10, -170])]
-    frame = pl.DataFrame([*rows, ("buoy", CLOCKS_CHANGE, 179, 50)], ["id", "time", "lon", "lat"], orient="row")
+    frame = pl.DataFrame(
+        [*rows, ("buoy", CLOCKS_CHANGE, 179, 50)], ["id", "time", "lon", "lat"], orient="row"
+    )
     return db.ingest(frame, name="voyages_summarised").name
 
 
 @pytest.fixture(scope="module")
 def untimed(db):
-    return db.ingest(pl.DataFrame({"id": [1, 2], "x": [0, 1], "y": [0, 0]}), name="two_untimed_fixes", id="id").name
+    return db.ingest(
+        pl.DataFrame({"id": [1, 2], "x": [0, 1], "y": [0, 0]}), name="two_untimed_fixes", id="id"
+    ).name
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +64,9 @@ def test_features_are_stored_cut_again_and_applied(db, junction, by_features):
 
 def test_distributions_of_any_run_agree_in_sql_and_by_command(db, wayfold, trial, by_features):
     query = "SELECT minimum, q1, median, q3, maximum FROM feature_distributions"
-    rows = db.sql(f"{query} WHERE run = '{trial.name}' AND feature = 'length' AND cluster < 2 ORDER BY cluster")
+    rows = db.sql(
+        f"{query} WHERE run = '{trial.name}' AND feature = 'length' AND cluster < 2 ORDER BY cluster"
+    )
     found = wayfold.json("features", trial.name, "--cluster", "0,1")
     (length,) = (one for one in found["features"] if one["feature"] == "length")
     np.testing.assert_allclose([own["quartiles"] for own in length["clusters"]], rows.rows())
@@ -133,7 +144,9 @@ def test_sql_transforms_times_as_the_client_does(db, voyages, zone):
 
 
 def test_the_cube_view_and_command_state_their_zone(db, wayfold, voyages):
-    rows = db.sql(f"SELECT in_week, timezone FROM cube_times WHERE dataset = '{voyages}' ORDER BY trajectory, seq")
+    rows = db.sql(
+        f"SELECT in_week, timezone FROM cube_times WHERE dataset = '{voyages}' ORDER BY trajectory, seq"
+    )
     arguments = "cube", voyages, "--time", "week", "--timezone", rows["timezone"][0]
     assert pl.read_csv(io.StringIO(wayfold(*arguments)))["z"].to_list() == rows["in_week"].to_list()
     wrapped = wayfold.json("cube", voyages, "--time", "hour", "--wrap")

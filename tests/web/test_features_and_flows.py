@@ -34,7 +34,9 @@ def test_a_projection_is_brushed_from_both_sides_and_cut_with_the_slider(page, d
     expect(page.get_by_text(re.compile(r"^\d+ marked"))).to_be_visible()
     box = eventually(lambda: page.evaluate("new URLSearchParams(location.search).get('brush')"))
     west, south, east, north = map(float, box.split(","))
-    inside = sum(west <= x <= east and south <= y <= north for x, y in db.projection(projected)["x", "y"].rows())
+    inside = sum(
+        west <= x <= east and south <= y <= north for x, y in db.projection(projected)["x", "y"].rows()
+    )
     assert 0 < inside < 36
     expect(page.get_by_text(f"{inside} marked")).to_be_visible()
     eventually(lambda: pixels(page) != coloured)

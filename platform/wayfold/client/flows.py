@@ -48,11 +48,11 @@ class FlowActions(RunActions):
         self, name: str | Run, clusters: Clusters = None, *, wait: bool = True, **parameters: Any
     ) -> Run:
         """Store a flow map, as a run. `flow_map` reads it. A run that is a flow map already is returned."""
-        from wayfold.runs.parts import Part, named
+        from wayfold.runs.parts import Part
 
         choices = {key: [value] for key, value in parameters.items()}
         with self.engine.connect() as connection:
-            whole = named(connection, name_of(name))
+            whole = runs.named(connection, name_of(name))
             if _is_flow_map(whole, clusters, parameters):
                 return self.show(whole.name)
             labels = Part.of(connection, whole, _listed(clusters)).clusters
@@ -65,10 +65,9 @@ class FlowActions(RunActions):
     def flow_map(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "Flows":
         """The cells and moves of a stored flow map. For a dataset or a clustering, a preview that is not stored."""
         from wayfold.runs import flows
-        from wayfold.runs.parts import named
 
         with self.engine.connect() as connection:
-            whole = named(connection, name_of(name))
+            whole = runs.named(connection, name_of(name))
             if isinstance(whole, RunRecord) and _is_flow_map(whole, clusters, parameters):
                 return flows.stored(connection, whole)
             return flows.preview(connection, whole, _listed(clusters), validated(FlowParameters, parameters))

@@ -10,7 +10,8 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.cube.parameters import CubeParameters
 from wayfold.methods.cube.transforms import Cube, transform
 from wayfold.runs.drawing import MOST_FIXES_READ
-from wayfold.runs.parts import Part, named
+from wayfold.runs.parts import Part
+from wayfold.store.runs import named
 from wayfold.tracks.resample import thinned
 
 FIXES_AT_ONCE = 400_000

@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 from wayfold.methods.features.distributions import Distribution, distributions
 from wayfold.methods.features.measuring import StopRule, measure
 from wayfold.records import Record
-from wayfold.runs.parts import Part, named
+from wayfold.runs.parts import Part
 from wayfold.store import features
-from wayfold.store.runs import RunRecord
+from wayfold.store.runs import RunRecord, named
 
 MOST_FIXES = 2_000_000
 MOST_CLUSTERS = 200

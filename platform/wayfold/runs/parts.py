@@ -8,24 +8,14 @@ import numpy as np
 from sqlalchemy import Connection
 
 from wayfold.arrays import Ints
-from wayfold.errors import NotFoundError, WayfoldError
+from wayfold.errors import WayfoldError
 from wayfold.runs import drawing, history
-from wayfold.store import datasets, runs, trajectories
+from wayfold.store import runs, trajectories
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 from wayfold.store.trajectories import Roster
 from wayfold.tracks import Tracks
 from wayfold.tracks.ragged import offsets_of
-
-
-def named(connection: Connection, name: str) -> Dataset | RunRecord:
-    """The dataset of that name, or else the finished run."""
-    try:
-        return datasets.find(connection, name)
-    except NotFoundError:
-        if not re.fullmatch(r"[A-Za-z]+-\d+", name):
-            raise
-    return runs.finished(connection, name)
 
 
 def cluster_numbers(listed: str) -> list[int]:

@@ -47,7 +47,11 @@ def test_distributions_count_every_defined_value_and_take_directions_around_nort
     table["stops"], table["length"][0] = np.zeros(180), np.nan
     found = {one.feature: one for one in distributions(table, KINDS - 1, "m")}
     assert list(found) == ["length", "direction", "mean_speed", "stops"]
-    assert [(own.cluster, sum(own.counts)) for own in found["length"].clusters] == [(-1, 90), (0, 60), (1, 29)]
+    assert [(own.cluster, sum(own.counts)) for own in found["length"].clusters] == [
+        (-1, 90),
+        (0, 60),
+        (1, 29),
+    ]
     assert found["length"].clusters[1].quartiles[2] == np.median(table["length"][KINDS == 1])
     assert found["direction"].clusters[0].quartiles == pytest.approx([350, 350, 10, 20, 20])
     assert [one.separation for one in found.values()] == pytest.approx([1, 0, 1, 0], abs=0.02)

@@ -59,7 +59,9 @@ def fit(table: Table, parameters: FeatureParameters, seed: int = 0, progress: Pr
             model = Model(scales=scales, anchors=centres.tolist(), clusters=list(range(len(centres))))
         else:
             size = parameters.min_size or usual_size(len(every))
-            labels, reaches = _hdbscan(points, max(round(size * len(points) / len(every)), min(size, LEAST_SIZE)))
+            labels, reaches = _hdbscan(
+                points, max(round(size * len(points) / len(every)), min(size, LEAST_SIZE))
+            )
             model = Model(
                 scales=scales, anchors=points.tolist(), clusters=labels.tolist(), reaches=reaches.tolist()
             )

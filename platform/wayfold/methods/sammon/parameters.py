@@ -3,16 +3,15 @@
 from pydantic import Field
 
 from wayfold.methods.distances.parameters import DistanceParameters
+from wayfold.methods.flows.parameters import Radius
 from wayfold.methods.parameters import AT_THE_CUT, Parameters
 
 
 class TessellationParameters(Parameters):
     """What may change without projecting again."""
 
-    radius: float | None = Field(
+    radius: Radius | None = Field(
         None,
-        ge=1e-9,
-        le=1e15,
         description="A cluster's radius on the plane, in the distance's unit. A tenth of the plane's diagonal if unset",
         json_schema_extra=AT_THE_CUT,
     )

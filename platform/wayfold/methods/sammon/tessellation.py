@@ -6,6 +6,7 @@ import numpy as np
 
 from wayfold.arrays import Floats, Ints
 from wayfold.methods import cells
+from wayfold.methods.flows.parameters import LEAST_RADIUS
 
 USUAL_SHARE = 0.1
 STRAY_SHARE = 0.01
@@ -30,7 +31,8 @@ def usual_radius(points: Floats) -> float:
     """A share of the diagonal of their box. A few far points must not put all the rest in one cell."""
     bulk = np.quantile(points, [STRAY_SHARE, 1 - STRAY_SHARE], axis=0, method="nearest")
     diagonal = np.linalg.norm(np.ptp(bulk, axis=0)) or np.linalg.norm(np.ptp(points, axis=0))
-    return float(f"{USUAL_SHARE * diagonal:.3g}") or 1.0
+    radius = float(f"{USUAL_SHARE * diagonal:.3g}")
+    return radius if radius >= LEAST_RADIUS else 1.0
 
 
 def tessellate(points: Floats, radius: float | None = None) -> Tessellation:
