@@ -15,6 +15,11 @@ class Layer:
     rows: list[dict[str, Any]]
     shapes: list[bytes | None]  # WKB, for each row
 
+    @property
+    def of_trajectories(self) -> bool:
+        """Whether its rows are trajectories or their parts, and not findings about many."""
+        return "trajectory" in self.rows[0]
+
 
 def first_rows(connection: Connection, view: str, run: str, most: int) -> Layer:
     query = text(f"""
@@ -22,7 +27,7 @@ def first_rows(connection: Connection, view: str, run: str, most: int) -> Layer:
         FROM analytics.{view} WHERE run = :run ORDER BY id LIMIT :most
     """)
     found = connection.execute(query, {"run": run, "most": most}).mappings().all()
-    rows = [
-        {name: value for name, value in row.items() if name not in HIDDEN and name[0] != "_"} for row in found
-    ]
+    filled = {name for row in found for name, value in row.items() if value is not None}
+    filled -= {*HIDDEN, "_total", "_shape"}
+    rows = [{name: row[name] for name in row if name in filled} for row in found]
     return Layer(view, found[0]["_total"] if found else 0, rows, [row["_shape"] for row in found])

@@ -33,6 +33,7 @@ class Stroke:
     colour: str
     path: str
     kind: str  # Its class in the page's style.
+    weight: float = 1  # Of a line, against the heaviest.
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,17 @@ def render(connection: Connection, name: str) -> str:
     if method.clusters:
         labels = results.read_assignments(connection, run.id).clusters[leaves]
         profiles = clusters.profiles(connection, run.name)
-    layers = [figures.first_rows(connection, view, run.name, MOST_SHAPES) for view in method.layers[:1]]
+    layers = [figures.first_rows(connection, view, run.name, MOST_SHAPES) for view in method.layers[:2]]
+    layers = [layer for layer in layers if layer.rows and not (method.clusters and layer.of_trajectories)]
+    hues = _hues(layers)
     paths = canvas.paths(tracks)
     strokes = [Stroke(colour(labels[i]), paths[i], "track") for i in np.argsort(labels >= 0, kind="stable")]
-    lines, marks = _centre_lines(canvas, profiles[:MOST_MARKS])
-    strokes += lines + [stroke for layer in layers for stroke in _layer(canvas, layer)]
+    lines, marks = _centre_lines(
+        canvas, [] if layers else profiles[:MOST_MARKS]
+    )  # A method's own come first.
+    strokes += lines + [
+        stroke for layer in layers[::-1] for stroke in _layer(canvas, layer, hues[layer.name])
+    ]
 
     pages = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
     pages.filters |= {"shown": shown, "colour": colour}
@@ -74,6 +81,8 @@ def render(connection: Connection, name: str) -> str:
         measured=verification.MEASURED,
         profiles=profiles,
         layers=layers,
+        hues=hues,
+        classes=_classes(layers),
         most_rows=MOST_ROWS,
         canvas=canvas,
         width=WIDTH,
@@ -102,7 +111,10 @@ def shown(value: Any) -> str:
             f" and {len(value) - 12:,} more" if len(value) > 12 else ""
         )
     if isinstance(value, dict):
-        return " ".join(f"{name}={shown(one)}" for name, one in value.items() if one is not None)
+        given = {name: one for name, one in value.items() if one is not None}
+        return " ".join(
+            shown(one) if isinstance(one, dict) else f"{name}={shown(one)}" for name, one in given.items()
+        )
     return "" if value is None else str(value)
 
 
@@ -125,12 +137,23 @@ def _free_mark(number: int, places: list[list[int]], taken: Sequence[Mark]) -> M
     return Mark(number, *next(free, places[0]))
 
 
-def _layer(canvas: Canvas, layer: Layer) -> list[Stroke]:
+def _classes(layers: Sequence[Layer]) -> list[str]:
+    return sorted({row["label"] for layer in layers for row in layer.rows if row.get("label") is not None})
+
+
+def _hues(layers: Sequence[Layer]) -> dict[str, list[int | None]]:
+    """For each row of each layer, the number of its colour: by its class, its cluster or its own number."""
+    classes = {label: number for number, label in enumerate(_classes(layers))}
+
+    def hue(row: dict[str, Any]) -> int | None:
+        return classes.get(row.get("label", ""), row.get("cluster", row.get("number", 0)))
+
+    return {layer.name: list(map(hue, layer.rows)) for layer in layers}
+
+
+def _layer(canvas: Canvas, layer: Layer, hues: Sequence[int | None]) -> list[Stroke]:
     geometries = shapely.from_wkb(layer.shapes)
-    kinds = [("dot", "line", "area")[max(size, 0)] for size in shapely.get_dimensions(geometries)]
-    return [
-        Stroke(colour(row.get("cluster", index)), path, kind)
-        for index, (row, path, kind) in enumerate(
-            zip(layer.rows, canvas.shapes(geometries), kinds, strict=True)
-        )
-    ]
+    line = "track" if layer.of_trajectories else "line"
+    sizes = np.sqrt([row.get("trajectories") or 1 for row in layer.rows])
+    kinds = [("dot", line, "area")[max(size, 0)] for size in shapely.get_dimensions(geometries)]
+    return list(map(Stroke, map(colour, hues), canvas.shapes(geometries), kinds, sizes / sizes.max()))
