@@ -16,7 +16,7 @@ from wayfold.errors import WayfoldError
 from wayfold.runs import verification
 from wayfold.runs.verification import Verification
 from wayfold.store import audit, schema, tokens
-from wayfold.store.database import open_engine
+from wayfold.store.database import open_owner
 from wayfold.store.tokens import NewToken, Role, Token, TokenRequest
 from wayfold.validation import validated
 
@@ -103,7 +103,7 @@ class TeamActions(RunActions):
         """The database as its owner. One of the user's own may be at any schema."""
         if self._services:
             self._services.start_database(self._pool)
-        owner = open_engine(self.servers.owner_url)
+        owner = open_owner(self.servers.owner_url)
         try:
             yield owner
         finally:
