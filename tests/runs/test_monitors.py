@@ -89,6 +89,8 @@ def test_a_repeated_batch_counts_once_and_late_fixes_are_counted(db, monitor):
         ("id,t,x,y\na,20,1,2\n\nb,20,east,2\n", r"line 4: unreadable position 'east, 2'"),
         ("id,t,x,y\na,20,1,2\na,21,1,2\nb,noon,1,2\n", "line 4: unreadable time 'noon'"),
         ("id,t,x,y\na,20,1,2\nb,,1,2\n", "line 3: no time"),
+        ("id,t,x,y\na,20,,2\n", "line 2: no position"),
+        ('# fixes\n{"id": "a", "t": 20, "x": 1, "y": 2}\n', "line 1: JSON is malformed"),
         ("id,t,x,y\n,20,1,2\n", "line 2: no id"),
         ("id,t,x,y\na,20,1,2,3\n", "line 2: more cells than columns"),
         ("id,t,x,y\na,20,inf,2\n", "line 2: position out of range"),
@@ -105,6 +107,11 @@ def test_a_malformed_batch_is_refused_whole(db, monitor, batch, message):
         monitor.feed(batch.encode())
     assert dict(db.monitor(monitor.name)) == dict(before)
     assert monitor.feed(FIXES[50:100]).monitor.fixes == 100
+
+
+def test_fixes_too_far_apart_to_interpolate_are_pointed_out(db, name):
+    watching = db.start_monitor(name, eps=60, interval=1)
+    assert "longer max_gap" in watching.feed(FIXES[:500].with_columns(pl.col("t") + 0.05)).notes[-1]
 
 
 def test_one_wrong_clock_cannot_make_the_others_late(monitor):
@@ -140,7 +147,7 @@ def test_what_a_monitor_cannot_do_is_explained(db, monitor):
     for values, message in [
         ({"eps": 5}, "Give a value for interval"),
         (RULES | {"mode": "strict"}, "only in cluster mode"),
-        (RULES | {"lateness": "1d"}, "at most 1,000 intervals"),
+        (RULES | {"lateness": 9990}, "at most 1,000 intervals"),
         (RULES, "already running"),
     ]:
         with pytest.raises(WayfoldError, match=message):

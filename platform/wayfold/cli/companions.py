@@ -90,13 +90,14 @@ def feed(
     watching.feed(b"")  # It refuses if it has been stopped, before any input is used up.
     options = {option: context.params[option] for option in FEED_OPTIONS}
     totals = {"batches": 0, "repeated_batches": 0, "refused_batches": 0, "fixes": 0, "late": 0, "ended": 0}
-    refusal = None
+    refusal, said = None, set[str]()
     for answer in _answers(watching, paths or ["-"], options):
         if isinstance(answer, str):
             typer.echo(f"Error: {cell(answer)}", err=True)
             refusal, totals["refused_batches"] = refusal or answer, totals["refused_batches"] + 1
             continue
-        for note in answer.notes:
+        for note in (one for one in answer.notes if one not in said):
+            said.add(note)
             typer.echo(f"Note: {cell(note)}", err=True)
         totals["repeated_batches" if answer.repeated else "batches"] += 1
         for count in () if answer.repeated else ("fixes", "late", "ended"):

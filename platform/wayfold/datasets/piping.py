@@ -41,7 +41,7 @@ def _header(text: str, options: IngestOptions) -> str | None:
     """What every batch must start with. None while that is not known, and for a JSON document, which stays whole."""
     if text.lstrip().startswith(("{", "[")):
         return "" if re.match(r"\s*\{.*\}[ \t]*\n", text) else None
-    if options.columns:
+    if options.columns or re.match(r'(.*\n){1,3}\{"', text):
         return ""
     for number, line in enumerate(re.finditer(r".*\n", text)):
         if any(is_header(re.split(separators, line[0]), options) for separators in ("[\t;,|]", r"\s+")):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from wayfold.arrays import Floats
-from wayfold.methods.companions.parameters import SHORTEST, CompanionParameters, GroupParameters
+from wayfold.methods.companions.parameters import SHORTEST, YEAR, CompanionParameters, GroupParameters
 from wayfold.methods.companions.rules import Rules
 from wayfold.methods.companions.snapshots import MICROSECONDS, Fixes, Presence, microseconds
 from wayfold.tracks.thresholds import round_seconds
@@ -74,7 +74,9 @@ def usual_step(fixes: Fixes) -> float:
     steps = fixes.times[sample] - fixes.times[sample - 1]
     median = int(np.quantile(steps, 0.5, method="lower"))
     regular = np.mean(np.abs(steps - median) <= 1) >= 0.5
-    return max(median / MICROSECONDS if regular else round_seconds(median / MICROSECONDS), SHORTEST)
+    return min(
+        max(median / MICROSECONDS if regular else round_seconds(median / MICROSECONDS), SHORTEST), YEAR
+    )
 
 
 def usual_spacing(fixes: Fixes, rules: Rules) -> float:

@@ -8,7 +8,7 @@ from wayfold.methods.companions.rules import Engine
 from wayfold.methods.parameters import Parameters
 from wayfold.units import Duration, DurationOrZero, Length, LengthOrZero
 
-SHORTEST, LONGEST = 0.001, 3653 * 86_400
+SHORTEST, YEAR = 0.001, 365 * 86_400
 MOST_HELD_SNAPSHOTS = 1000
 
 
@@ -35,11 +35,11 @@ class GroupParameters(Parameters):
 
     @model_validator(mode="after")
     def _usable_times(self) -> Self:
-        for name in ("min_duration", "interval", "max_gap"):
-            if not SHORTEST <= (getattr(self, name) or SHORTEST) <= LONGEST:
-                raise ValueError(f"{name} must be between a millisecond and ten years")
-        if max(self.eps or 0, self.min_travel or 0) > 1e15:
-            raise ValueError("eps and min_travel must be at most 1e15")
+        for name, years in (("interval", 1), ("min_duration", 100), ("max_gap", 100)):
+            if not SHORTEST <= (getattr(self, name) or SHORTEST) <= years * YEAR:
+                raise ValueError(f"{name} must be between 1ms and {years * 365:,}d")
+        if (self.eps or 0) > 1e100 or (self.min_travel or 0) > 2e100:
+            raise ValueError("eps and min_travel are distances, and cannot be so large")
         return self
 
 

@@ -35,6 +35,7 @@ class Intake:
     late: int
     duplicates: int
     ended: Placed
+    begun: bool  # Whether any fix is as old as the last sealed snapshot.
 
 
 class Stream:
@@ -98,7 +99,12 @@ class Stream:
         held[:-1] &= (fixes.times[1:] > edge) | (owners[1:] != owners[:-1])
         self.owners, self._times = owners[held], fixes.times[held]
         self._points = np.stack([fixes.x[held], fixes.y[held], fixes.z[held]])
-        return Intake(int(np.count_nonzero(~kept)), len(every) - len(fixes.times), ended)
+        return Intake(
+            int(np.count_nonzero(~kept)),
+            len(every) - len(fixes.times),
+            ended,
+            bool((fixes.times <= edge).any()),
+        )
 
     def finish(self) -> Placed:
         """Seal all snapshots up to the newest fix, and end every group. The stream can then take no more."""

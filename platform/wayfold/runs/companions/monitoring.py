@@ -29,6 +29,7 @@ from wayfold.store.monitors import MonitorRecord
 from wayfold.store.tables.companions import ended_groups
 from wayfold.tracks import Tracks
 from wayfold.tracks.measure import in_space, on_surface
+from wayfold.units import duration_in_words
 from wayfold.validation import validated
 
 CLOCK_ERROR = 300  # The seconds by which a sender's clock may be ahead.
@@ -46,6 +47,7 @@ def start(connection: Connection, actor: str, name: str, values: Mapping[str, An
         )
     given = {key: value for key, value in values.items() if key != "mode"}
     parameters = completed(validated(MonitorParameters, given)).model_dump()
+    validated(MonitorParameters, parameters)  # The values that were implied count towards the limits too.
     monitor = monitors.create(connection, actor, name, parameters)
     audit.record(connection, actor, Action.START, name, parameters=parameters)
     return monitor
@@ -96,6 +98,11 @@ def feed(connection: Connection, name: str, batch: FixBatch | None) -> Receipt:
         ended=monitor.ended + ended,
     )
     notes = [] if monitor.batches else list(batch.notes)
+    if intake.begun and not (after.objects or after.ended):
+        notes.append(
+            f"No object has a position in the latest snapshot. If fixes come more than "
+            f"{duration_in_words(monitor.parameters['max_gap'])} apart, start a monitor with a longer max_gap."
+        )
     return Receipt(fixes=len(batch.t), late=intake.late, ended=ended, notes=notes, monitor=after)
 
 

@@ -13,5 +13,5 @@ class Receipt(Record):
     )
     late: int = Field(0, description="The batch's fixes that came too late, and were dropped")
     ended: int = Field(0, description="The groups whose end the batch showed")
-    notes: list[str] = Field([], description="How the monitor's first batch was read")
+    notes: list[str] = Field([], description="How the monitor's first batch was read, and what may be amiss")
     monitor: MonitorRecord = Field(description="As it is after the batch")

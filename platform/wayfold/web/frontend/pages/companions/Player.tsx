@@ -99,6 +99,13 @@ export function Player({ shapes, film, interval, groups, paths, choose }: Props)
           class="bystanders"
           d={present.map(({ at, marked }) => (marked ? "" : `M${at}h0.01`)).join("")}
         />
+        {own.size > 0 &&
+          own.size <= MOST_NAMED &&
+          marked.map(({ name, at: [x, y] }) => (
+            <text class="member-name" x={x + 11} y={(line = Math.max(y, line + 13))}>
+              {name.slice(0, 40)}
+            </text>
+          ))}
         {marked.map(({ name, at: [x, y] }) => (
           <circle
             key={name}
@@ -109,13 +116,6 @@ export function Player({ shapes, film, interval, groups, paths, choose }: Props)
             style={{ color: css(clusterColour(groupOf.get(name) ?? film.group?.number)) }}
           />
         ))}
-        {own.size > 0 &&
-          own.size <= MOST_NAMED &&
-          marked.map(({ name, at: [x, y] }) => (
-            <text class="member-name" x={x + 11} y={(line = Math.max(y, line + 13))}>
-              {name.slice(0, 40)}
-            </text>
-          ))}
       </>
     );
   };
