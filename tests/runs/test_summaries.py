@@ -127,11 +127,11 @@ def test_a_busy_ferry_does_not_outvote_the_ships(db, name, leaves):
 
 def test_a_run_within_a_cluster_has_a_finer_grid_that_parts_its_lanes(db):
     rng = np.random.default_rng(0)
-    offsets = np.repeat([0, 10, 5000], 30) + rng.normal(0, 1, 90)
+    offsets = np.repeat([0, 10, 5000], 100) + rng.normal(0, 1, 300)
     paths = [[(0, y, 0), (1000, y, 9)] for y in offsets]
-    name = load(db, Scene(Tracks.from_arrays(paths), np.repeat(list("abc"), 30)))
+    name = load(db, Scene(Tracks.from_arrays(paths), np.repeat(list("abc"), 100)))
     whole = db.run("ib", name, clusters=2)
-    part = whole.recluster(0, clusters=2)
+    part = whole.recluster(0)
     coarse, fine = (run.trajectory(part.assignments()["trajectory"][0]).density.grid for run in (whole, part))
     assert np.ptp(fine.y) < 20 < np.ptp(coarse.y) / coarse.rows
     assert against_labels(*part.assignments().select("cluster", "label"))["accuracy"] == 1

@@ -14,6 +14,7 @@ NEGLIGIBLE_LOSS = 1e-12
 STANDS_OUT = 1.5  # A strength that data with no structure seldom reaches.
 WORTHWHILE_SHARE = 0.01  # Of the information. With no gap to go by, each cluster must add this much.
 TREND_LIMITS = (1.0, 3.0)  # For a handful of merges, or many at no loss, the fitted exponent means little.
+LINE_TREND = 2.75  # Losses fall as the cube of the count where the items differ in one way only.
 MOST_SUGGESTIONS = 5
 SUGGESTION_SPACING = 1.5
 
@@ -95,10 +96,13 @@ def _strengths(losses: Floats) -> Floats:
 
     In data with no structure L follows a power law, so that trend is divided out of L(k) / L(k + 1).
     Chance gaps also shrink as k grows, so the logarithm of what is left is multiplied by the root of k.
+    Items that are strung out along a line are the exception: any chance hole among them cuts right through.
     """
     counts = np.arange(2, len(losses) + 2)
     x, y = np.log(counts), np.log(losses)
     first, second = np.triu_indices(len(losses), 1)
-    trend = np.clip(np.median((y[first] - y[second]) / (x[second] - x[first])), *TREND_LIMITS)
-    strengths: Floats = (-np.diff(y) - trend * np.diff(x)) * np.sqrt(counts[:-1])
-    return strengths
+    slopes = (y[first] - y[second]) / (x[second] - x[first])
+    trend, late = np.median(slopes), slopes[first >= len(losses) // 2]
+    gaps: Floats = -np.diff(y) - np.clip(trend, *TREND_LIMITS) * np.diff(x)
+    strung_out = len(late) > 0 and min(trend, np.median(late)) >= LINE_TREND
+    return gaps if strung_out else np.asarray(gaps * np.sqrt(counts[:-1]))

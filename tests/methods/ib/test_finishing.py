@@ -6,7 +6,7 @@ from scipy.cluster.hierarchy import is_valid_linkage
 
 from benchmarks.scenes import Recipe, curves, lanes, streets, wanderers, with_strays
 from wayfold.methods.ib import agglomerate, branch, finishing, strays
-from wayfold.methods.ib.bandwidth import choose_bandwidth, settled
+from wayfold.methods.ib.bandwidth import settled
 from wayfold.methods.ib.densities import estimate
 from wayfold.methods.ib.finishing import finish
 from wayfold.methods.ib.grid import Grid
@@ -53,8 +53,8 @@ def test_the_defaults_find_the_routes_and_set_nothing_aside(recipe):
 
 def test_wide_routes_get_a_wider_kernel_than_close_lanes_on_any_threads():
     wide, close = Recipe(curves, 6, 150, 40).make()[0], Recipe(lanes, 20, 600, 5).make()[0]
-    assert choose_bandwidth(wide, IBParameters()) > choose_bandwidth(close, IBParameters())
-    assert len({choose_bandwidth(wide, IBParameters(), threads=threads) for threads in (1, 3)}) == 1
+    assert settled(wide, IBParameters()).bandwidth > settled(close, IBParameters()).bandwidth
+    assert len({settled(wide, IBParameters(), threads=threads) for threads in (1, 3)}) == 1
     assert settled(wide, IBParameters(bandwidth=0.3)).bandwidth == 0.3
     with pytest.raises(ValueError, match="bandwidth is not set"):
         estimate(wide, IBParameters())
@@ -140,3 +140,24 @@ def test_no_cut_stands_out_in_random_walks():
     outcome = finish(*tree_of(Tracks.from_arrays(wanderers(400, np.zeros(2), np.ones(2)))))
     assert not outcome.suggestions.stands_out
     assert 5 <= outcome.count <= 40
+
+
+def corridor(offsets, backwards):
+    along = np.linspace(0, 10_000, 21)
+    paths = [
+        np.column_stack([along[:: -1 if back else 1], np.full(21, y)])
+        for y, back in zip(offsets, backwards, strict=True)
+    ]
+    tracks = Tracks.from_arrays(paths)
+    parameters = settled(tracks, IBParameters())
+    matrix = estimate(tracks, parameters).matrix
+    return finish(matrix, agglomerate(matrix), parameters)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_thin_corridor_is_parted_by_direction_and_by_real_lanes_only(seed):
+    rng, back = np.random.default_rng(seed), np.arange(300) % 2
+    spread, lanes = rng.normal(0, 50, 300), np.arange(300) % 4
+    assert not corridor(spread, 0 * back).suggestions.stands_out
+    assert corridor(spread, back).clusters.tolist() == back.tolist()
+    assert corridor(3.5 * lanes + rng.normal(0, 0.3, 300), lanes > 1).clusters.tolist() == lanes.tolist()

@@ -17,6 +17,7 @@ P = TypeVar("P", bound=DensityParameters)
 
 LADDER = (4.0, 2.8, 2.0, 1.4, 1.0, 0.7, 0.5)
 WIDEST_WITHOUT_A_GAP = 2.0
+STOUT = 4.0  # An elongation.
 NEIGHBOURLY_LOSS = 0.05  # In nats, for trajectories of weight 1.
 BEYOND_DOUBT = 3 * cuts.STANDS_OUT
 AS_CLEAR = 0.8  # A narrower kernel gives sparser rows and more detail, so it wins a near tie.
@@ -27,21 +28,33 @@ SAMPLE_BINS = 2**23  # Over all its trajectories. On a very fine grid the sample
 
 
 def settled(tracks: Tracks, parameters: P, *, threads: int | None = None) -> P:
-    """The parameters with a bandwidth: their own, or else one chosen from the data."""
+    """The parameters with a bandwidth: their own, or else one chosen from the data.
+
+    Across a long, thin extent the cells are tiny. That parts close lanes, but also shreds a single one. So where it
+    shows no clusters, stouter cells are tried.
+    """
     if parameters.bandwidth is not None:
         return parameters
-    return parameters.model_copy(update={"bandwidth": choose_bandwidth(tracks, parameters, threads=threads)})
-
-
-def choose_bandwidth(tracks: Tracks, parameters: DensityParameters, *, threads: int | None = None) -> float:
-    """Cluster a sample at narrowing bandwidths, and take the one at which the clusters are clearest.
-
-    Only those count at which neighbouring trajectories overlap. If no cut stands out, it is the narrowest
-    of them. The result depends on neither the cut asked for nor the threads.
-    """
     some = tracks.take(sample(len(tracks), SAMPLE_TRAJECTORIES, 0))
     some = accompanied(thinned(some, len(some.x) // SAMPLE_FIXES + 1))
     grid = Grid.fit(some, parameters)
+    bandwidth, is_clear = _clearest(some, parameters, grid, threads)
+    if not is_clear and parameters.elongation is None and grid.rows > 1 and grid.elongation > STOUT:
+        stouter = parameters.model_copy(update={"elongation": STOUT})
+        other, is_clear = _clearest(some, stouter, Grid.fit(some, stouter), threads)
+        if is_clear:
+            parameters, bandwidth = stouter, other
+    return parameters.model_copy(update={"bandwidth": bandwidth})
+
+
+def _clearest(
+    some: Tracks, parameters: DensityParameters, grid: Grid, threads: int | None
+) -> tuple[float, bool]:
+    """Cluster a sample at narrowing bandwidths, and take the one at which the clusters are clearest.
+
+    Only those count at which neighbouring trajectories overlap. If no cut stands out, it is the narrowest
+    of them. Also says whether one does. The result depends on neither the cut asked for nor the threads.
+    """
     some = some.take(sample(len(some), SAMPLE_BINS // grid.size + 16, 0))
     strongest: dict[float, cuts.Cut] = {}
     for bandwidth in LADDER:
@@ -51,8 +64,8 @@ def choose_bandwidth(tracks: Tracks, parameters: DensityParameters, *, threads: 
         strongest[bandwidth] = max(cuts.suggestions(hierarchy).cuts, key=_evidence)
     best = max(strongest.values(), key=_evidence)
     if not best.stands_out:
-        return min(*strongest, WIDEST_WITHOUT_A_GAP)
-    return min(bandwidth for bandwidth, cut in strongest.items() if _rivals(cut, best))
+        return min(*strongest, WIDEST_WITHOUT_A_GAP), False
+    return min(bandwidth for bandwidth, cut in strongest.items() if _rivals(cut, best)), True
 
 
 def _evidence(cut: cuts.Cut) -> float:

@@ -50,8 +50,9 @@ class Grid:
         x, y = _bulk(flat.x, weights), _bulk(flat.y, weights)
         span = max(x[1] - x[0], y[1] - y[0]) or 1.0
         speed = _bulk(speeds(tracks)[::stride], weights) if "speed" in parameters.factors else (0.0, 1.0)
-        extent = _widened(x, span), _widened(y, span), _widened(speed, speed[1] or 1.0)
-        return cls(1, 1, 1, 1, *extent, projection).divided(parameters)
+        least = span / (parameters.elongation or np.inf)
+        x, y = _at_least(_widened(x, span), least), _at_least(_widened(y, span), least)
+        return cls(1, 1, 1, 1, x, y, _widened(speed, speed[1] or 1.0), projection).divided(parameters)
 
     def divided(self, parameters: DensityParameters) -> "Grid":
         """The same extent, in the bins that the parameters ask for."""
@@ -68,6 +69,12 @@ class Grid:
     @property
     def size(self) -> int:
         return self.rows * self.columns * self.directions * self.speeds
+
+    @property
+    def elongation(self) -> float:
+        """A cell's length over its width."""
+        width, length = sorted(high - low for low, high in (self.x, self.y))
+        return length / width
 
     @property
     def scale_error(self) -> float:
@@ -95,6 +102,12 @@ def _bulk(values: Floats, weights: Floats) -> tuple[float, float]:
     shares = [TRIMMED_SHARE, 1 - TRIMMED_SHARE]
     low, high = np.quantile(values, shares, weights=weights, method="inverted_cdf")
     return float(low), float(high)
+
+
+def _at_least(limits: tuple[float, float], width: float) -> tuple[float, float]:
+    low, high = limits
+    margin = max(width - (high - low), 0) / 2
+    return low - margin, high + margin
 
 
 def _widened(limits: tuple[float, float], span: float) -> tuple[float, float]:

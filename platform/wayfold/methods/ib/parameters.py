@@ -28,6 +28,12 @@ class DensityParameters(Parameters):
         le=16,
         description="The smoothing kernel's width, in cells. Chosen from the data if unset",
     )
+    elongation: float | None = Field(
+        None,
+        ge=1,
+        description="The most that a cell's length may be, in widths. "
+        "If unset, it is limited only where that makes a cut stand out",
+    )
     weighting: Literal["progress", "distance", "time", "fix"] = Field(
         "progress",
         description="What makes one part of a trajectory count for more than another. "
