@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BUNDLE := platform/wayfold/web/static/app.js
 FRONTEND := $(shell find platform/wayfold/web/frontend -type f ! -name schema.d.ts) package.json package-lock.json
+BENCHMARKS := agglomerate trial million accuracy workbench ingest distances flows traclass movements companions team breadth
 
 .PHONY: demo setup test lint format bench browser pin
 
@@ -12,6 +13,7 @@ setup: .venv/installed $(BUNDLE)
 	$(BIN)/python -m wayfold.local.binaries
 
 test: setup browser
+	$(BIN)/python -m tests.deployment.programs
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed
@@ -30,7 +32,7 @@ format: .venv/installed
 
 # The two OPENBLAS variables, where a machine sets them, slow NumPy.
 bench: setup
-	for name in $(or $(ONLY),agglomerate trial workbench ingest accuracy); do \
+	for name in $(or $(ONLY),$(BENCHMARKS)); do \
 		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.$$name || failed=1; \
 	done; test -z "$$failed"
 

@@ -40,7 +40,6 @@ class Queue:
 
     table: Table
     lock: locks.Lock
-    task: str = ""
 
     def claim(self, holder: Connection, key: int) -> "Claim | None":
         """Take a queued row for as long as the connection holds its lock."""

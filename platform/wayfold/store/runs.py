@@ -18,7 +18,7 @@ from wayfold.store.tables.datasets import dataset_versions, datasets
 from wayfold.store.tables.runs import metrics, run_counters, runs
 
 Kind: TypeAlias = Literal["trial", "cut", "branch", "preview", "apply"]
-RUNS = Queue(runs, Lock.RUN, "wayfold.run")
+RUNS = Queue(runs, Lock.RUN)
 
 
 class SuggestedCut(Record):
