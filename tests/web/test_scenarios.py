@@ -10,12 +10,16 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from wayfold.client.demo import populate
+from wayfold.client.demo import TUTORIAL, populate
 
 
 @pytest.fixture(scope="module")
 def demo(db):
-    return {(run.dataset, run.parameters["attribute"]): run for run in populate(db) if run.kind == "trial"}
+    return {
+        (run.dataset, run.parameters["attribute"]): run
+        for run in populate(db, TUTORIAL)
+        if run.kind == "trial"
+    }
 
 
 def picture(page, name):

@@ -1,7 +1,8 @@
 """Commands that queue runs and show them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from textwrap import shorten
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from wayfold.client import Run
 
 app = typer.Typer()
+LISTED_CHARACTERS = 100
 STRETCHED = (
     "The data spans so much of the Earth that the outer cells are stretched. Try one region at a time."
 )
@@ -226,11 +228,22 @@ def print_runs(listed: Sequence["Run"]) -> None:
             "deleted" if one.deleted else one.state,
             *map(one.metrics.get, scores),
             one.seconds and round(one.seconds, 2),
-            settings(one.parameters),
+            shorten(settings(_notable(one)), LISTED_CHARACTERS, placeholder=" ..."),
         )
         for one in listed
     ]
     print_table(["run", "kind", "dataset", "state", *scores, "seconds", "parameters"], rows)
+
+
+def _notable(one: "Run") -> dict[str, Any]:
+    """A run's parameters in the method's order, those that are not at their defaults first."""
+    from wayfold.runs.methods import METHODS
+
+    fields = METHODS[one.method].parameters.model_fields
+    ordered = {name: one.parameters.get(name) for name in fields} | one.parameters
+    return dict(
+        sorted(ordered.items(), key=lambda pair: pair[0] in fields and fields[pair[0]].default == pair[1])
+    )
 
 
 def print_run(one: "Run", as_json: bool) -> None:

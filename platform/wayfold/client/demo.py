@@ -1,19 +1,34 @@
 """The demo's datasets and trials."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from wayfold.client import Client, Run
+from wayfold.tracks.commutes import commutes
+from wayfold.tracks.convoys import convoys
+from wayfold.tracks.herds import herds, migration
 from wayfold.tracks.scenes import Scene, crossroads, lone_outlier
 
-# Each dataset, with the sweep that is run on it.
-SAMPLES: dict[str, tuple[Callable[[], Scene], dict[str, Any]]] = {
-    "crossroads": (crossroads, {"attribute": ["route", "location", "angle"]}),
-    "lone-outlier": (lone_outlier, {"clusters": 3, "bandwidth": 1, "refine": False}),
+# Each dataset, with the sweep of each method that is run on it.
+Samples: TypeAlias = Mapping[str, tuple[Callable[[], Scene], dict[str, dict[str, Any]]]]
+TUTORIAL: Samples = {
+    "crossroads": (crossroads, {"ib": {"attribute": ["route", "location", "angle"]}}),
+    "lone-outlier": (lone_outlier, {"ib": {"clusters": 3, "bandwidth": 1, "refine": False}}),
 }
+TOUR: Samples = {
+    "demo-junction": (partial(crossroads, 240, 1), {"optics": {}, "linkage": {}, "sammon": {}}),
+    "demo-town": (commutes, {"movements": {}, "flows": {}, "features": {}}),
+    "demo-herds": (herds, {"traclass": {"repeats": 1}}),
+    "demo-migration": (migration, {"traclus": {}}),
+    "demo-convoys": (convoys, {"companions": {}}),
+}
+
+
+ALL: Samples = {**TUTORIAL, **TOUR}
 
 
 def as_frame(scene: Scene) -> pl.DataFrame:
@@ -24,16 +39,19 @@ def as_frame(scene: Scene) -> pl.DataFrame:
     return pl.DataFrame(columns)[tracks.owners].with_columns(t=tracks.t, x=tracks.x, y=tracks.y)
 
 
-def populate(db: Client) -> list[Run]:
+def populate(db: Client, samples: Samples = ALL) -> list[Run]:
     """Load the samples and run their trials, unless an earlier demo has."""
     known = {dataset.name for dataset in db.datasets()}
     deleted = {dataset.name for dataset in db.datasets(deleted=True)}
-    for name, (scene, _) in reversed(SAMPLES.items()):  # The dashboard opens on the newest dataset.
+    for name, (scene, _) in reversed([*samples.items()]):  # The dashboard opens on the newest dataset.
         if name in deleted:
             db.restore(name)
         elif name not in known:
             db.ingest(as_frame(scene()), name=name)
-    sweeps = (
-        db.runs(name) or db.sweep("ib", name, wait=False, **choices) for name, (_, choices) in SAMPLES.items()
-    )
-    return db.wait([run for sweep in sweeps for run in sweep])
+    queued = []
+    for name, (_, sweeps) in samples.items():
+        earlier = db.runs(name)
+        for method, choices in sweeps.items():
+            done = [run for run in earlier if run.method == method]
+            queued += done or db.sweep(method, name, wait=False, **choices)
+    return db.wait(queued)

@@ -42,7 +42,7 @@ def within(
     counts = clusters.census(connection, parent.id, chosen)
     if empty := [number for number in chosen if number not in counts]:
         raise WayfoldError(
-            f"{parent.name} has nothing in cluster {_in_short(empty)}. `wayfold clusters {parent.name}` lists its clusters."
+            f"{parent.name} has nothing in cluster {_in_short(empty)}. `wayfold clusters {parent.name}` lists them."
         )
     if not chosen:
         raise WayfoldError(f"Choose one or more of the clusters of {parent.name}.")

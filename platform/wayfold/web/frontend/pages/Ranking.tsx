@@ -17,12 +17,13 @@ interface Column {
 }
 
 const PAGE = 200;
+const IB_ONLY = ["attribute", "bins", "bandwidth", "weighting", "cut"];
 const BARS = ["precision", "recall", "silhouette"];
 const parameter = (name: string, title: string, numeric = false): Column => ({
   name,
   title,
   numeric,
-  value: (run) => (run.method === "ib" ? run.parameters[name] : null),
+  value: (run) => run.parameters[name],
 });
 const COLUMNS: Column[] = [
   {
@@ -43,22 +44,16 @@ const COLUMNS: Column[] = [
   parameter("bins", "Bins", true),
   parameter("bandwidth", "Bandwidth", true),
   parameter("weighting", "Weighting"),
-  {
-    name: "cut",
-    title: "Cut",
-    value: (run) =>
-      run.method === "ib" ? cutRule(run) + (run.parameters.refine ? "" : ", unrefined") : null,
-  },
+  { name: "cut", title: "Cut", value: (run) => cutRule(run) + (run.parameters.refine ? "" : ", unrefined") },
   {
     name: "parameters",
     title: "Parameters",
-    value: (run) => (run.method === "ib" ? null : derivation(run)),
-    show: (run) =>
-      run.method !== "ib" && (
-        <span class="clipped" title={settings(run.parameters)}>
-          {derivation(run)}
-        </span>
-      ),
+    value: derivation,
+    show: (run) => (
+      <span class="clipped" title={settings(run.parameters)}>
+        {derivation(run)}
+      </span>
+    ),
   },
   { name: "clusters", title: "Clusters", numeric: true, value: (run) => run.metrics.clusters },
   {
@@ -121,7 +116,10 @@ export function Ranking() {
   );
   const ticked = rows.filter(({ name }) => ticks.includes(name));
   const comparable = ticked.filter(({ state }) => state === "done").map(({ name }) => name);
-  const columns = COLUMNS.filter(({ value }) => rows.some((run) => value(run) != null));
+  const hidden = rows.every(({ method }) => method === "ib") ? ["parameters"] : IB_ONLY;
+  const columns = COLUMNS.filter(
+    ({ name, value }) => !hidden.includes(name) && rows.some((run) => value(run) != null),
+  );
 
   const apply = (action: string) =>
     act(async () => {

@@ -11,6 +11,7 @@ import { TrajectoryMap } from "../../map/TrajectoryMap";
 import { Awaiting, Problem } from "../../parts/states";
 import { Fields, MethodChoice, sweepOf, type Values } from "./Fields";
 import { LoadStep } from "./LoadStep";
+import { isSample, Tour } from "./Tour";
 import { Trials } from "./Trials";
 
 const STAGES = ["Load", "Model", "Cluster"];
@@ -145,6 +146,9 @@ export function Dashboard() {
           </button>
           <Problem error={error ?? (dataset ? null : "Load a dataset first.")} />
         </Stage>
+        {dataset && isSample(dataset.name) && datasets.value.some(({ name }) => name.startsWith("demo-")) && (
+          <Tour />
+        )}
       </div>
       {!dataset ? (
         <p class="panel awaiting">

@@ -1,0 +1,33 @@
+"""What holds for every view in `analytics`."""
+
+from tests.conftest import load
+from wayfold.tracks.scenes import crossroads
+
+FILTERS = """
+    SELECT table_name, column_name FROM information_schema.columns
+    WHERE table_schema = 'analytics' AND column_name IN ('run', 'dataset')
+"""
+# These have a row for each run or dataset, not for each trajectory.
+SMALL = {"runs", "datasets", "dataset_versions", "density_sets"}
+
+
+def whole_scans(plan):
+    if plan.get("Relation Name", "runs") not in SMALL and not {"Index Cond", "Recheck Cond"} & plan.keys():
+        yield plan["Relation Name"]
+    for part in plan.get("Plans", ()):
+        yield from whole_scans(part)
+
+
+def test_one_run_or_dataset_can_be_read_from_any_view_by_index(db, trial):
+    for seed in range(4):  # With only one dataset, reading the whole table is the best plan.
+        load(db, crossroads(240, seed))
+    filters, scanned = db.sql(FILTERS).rows(), {}
+    with db.engine.connect() as connection:
+        for setting in ("seqscan", "hashjoin", "mergejoin", "material"):  # On small tables these are cheaper.
+            connection.exec_driver_sql(f"SET LOCAL enable_{setting} = off")
+        for view, column in filters:
+            query = f"EXPLAIN (FORMAT JSON) SELECT * FROM analytics.{view} WHERE {column} = 'IB-1'"
+            if tables := list(whole_scans(connection.exec_driver_sql(query).scalar()[0]["Plan"])):
+                scanned[view, column] = tables
+    assert len(filters) > 25
+    assert scanned == {}
