@@ -9,6 +9,7 @@ import { near } from "../../map/camera";
 import { fixAt, type Shapes } from "../../map/shapes";
 import type { Box } from "../../map/TrajectoryMap";
 import { Awaiting, Problem } from "../../parts/states";
+import { distanceUnit } from "../optics/unit";
 import { Clustering, useClusters } from "../run/Clustering";
 import { useVisibility } from "../run/ClusterList";
 import { RadiusSlider } from "../run/Summary";
@@ -83,8 +84,7 @@ export default function Sammon({ run }: { run: Run }) {
     [marked, paint],
   );
 
-  const isShare = ["lcss", "edr"].includes(run.parameters.distance as string);
-  const unit = isShare ? "share" : shapes?.geographic ? "m" : "units";
+  const unit = distanceUnit(run, shapes?.geographic);
   const save = () =>
     act(async () => leaveFor(path`/runs/${(await post<Run>(`${base}/cuts`, { radius })).name}`));
   const resize = (to: number | null) => (setRadius(to), setParameter("hide", null));
@@ -145,7 +145,7 @@ export default function Sammon({ run }: { run: Run }) {
             value={radius ?? (run.parameters.radius as number)}
             usual={projection.value.usual_radius}
             reach={8}
-            unit={isShare ? "" : unit}
+            unit={unit}
             onChange={resize}
           />
           {cells.value && <span class="quiet">{counted(cells.value.cut.count, "cluster")}</span>}

@@ -93,9 +93,9 @@ export function Plane(props: Props) {
           </text>
         ))}
         <text x={LEFT + width / 2} y={height + 26}>
-          First axis, {unit}
+          First axis{unit && `, ${unit}`}
         </text>
-        <text transform={`translate(7 ${height / 2}) rotate(-90)`}>Second axis, {unit}</text>
+        <text transform={`translate(7 ${height / 2}) rotate(-90)`}>Second axis{unit && `, ${unit}`}</text>
         {cells.centres.slice(0, MOST_TAGS).map((centre, cluster) => {
           const [x, y] = pixel(centre);
           return (
