@@ -118,7 +118,7 @@ SELECT w.*, f.kind, f.name,
        CASE WHEN f.kind = 'number' AND w.amount IS NOT NULL THEN f.name || ' ' || CASE WHEN abs(w.amount) >= 1000
                 THEN round(w.amount::numeric) ELSE trim_scale(to_char(w.amount, '9.999EEEE')::numeric) END
             WHEN f.name IN ('start', 'end', 'centre') THEN 'the place of its ' || f.name
-            WHEN f.kind = 'number' THEN 'no ' || f.name
+            WHEN f.kind = 'number' THEN f.name || ' is undefined'
             WHEN w.amount = 0 THEN 'avoids ' || f.name || ' (' || f.label || ')'
             WHEN f.kind = 'region' THEN 'in ' || f.name || ' (' || f.label || ')'
             ELSE 'follows ' || f.name || ' (' || f.label || ')'

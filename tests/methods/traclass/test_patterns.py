@@ -115,7 +115,7 @@ def test_regions_merge_into_rectangles_unless_minor_classes_add_up(strays, boxes
 def test_a_rival_in_the_neighbourhood_spoils_a_route(purity, heights):
     ends = lanes([0, 0.1, 0.2, 0.3, 0.4, 10, 10.1, 10.2, 10.3, 10.4, 10.25])
     asked = TraclassParameters(eps=1, purity=purity)
-    routes = find_routes(Segments(ends, np.arange(11)), np.arange(11) // 10, asked)
+    routes = find_routes(Segments(ends, np.arange(11)), np.arange(11) // 10, 0, asked)
     assert [route.line[0, 1] for route in routes] == pytest.approx(heights)
 
 

@@ -13,7 +13,7 @@ from wayfold.methods.traclass.links import Link, Visits, find_links
 from wayfold.methods.traclass.neighbours import Block, Index
 from wayfold.methods.traclass.parameters import TraclassParameters
 from wayfold.methods.traclass.regions import covered, find_regions
-from wayfold.methods.traclass.routes import Route, find_routes, select
+from wayfold.methods.traclass.routes import Route, find_routes, founded_by, select
 from wayfold.methods.traclass.segments import Metric, Segments, inside
 from wayfold.progress import Progress, silent
 from wayfold.tracks.ragged import offsets_of
@@ -96,11 +96,14 @@ def find_patterns(
     refined = refine(segments, labels, eps, progress)
     regions = find_regions(refined, labels, psi, eps, progress) if asked.variant == "rb-tb" else []
     regions.sort(key=lambda region: (region.label, -len(region.visitors)))
-    remaining = refined[~covered(refined, labels, regions)]
     described = np.zeros(len(labels), bool)
     for region in regions:
         described[region.visitors] |= labels[region.visitors] == region.label
-    routes = select(find_routes(remaining, labels, asked, progress), labels, described, metric)
+    # Where classes cross, halving chops up a route that is pure as a whole. So each class has the better of the two.
+    remaining, routes = [some[~covered(some, labels, regions)] for some in (refined, segments)], []
+    for label in range(labels.max() + 1):
+        routes += max((find_routes(some, labels, label, asked, progress) for some in remaining), key=founded_by)
+    routes = select(routes, labels, described, metric)
     boxes = np.array([region.box for region in regions]).reshape(-1, 4)
     patterns = Patterns(metric, boxes, np.array([region.label for region in regions], np.int64), routes, [])
     visits, links = patterns.visits(segments), []

@@ -34,30 +34,34 @@ class Route:
 
 
 def find_routes(
-    segments: Segments, labels: Ints, asked: TraclassParameters, progress: Progress = silent
+    segments: Segments, labels: Ints, label: int, asked: TraclassParameters, progress: Progress = silent
 ) -> list[Route]:
-    """Class-conscious grouping, with a radius for each class. `labels` are those of trajectories."""
+    """Class-conscious grouping of one class, at a radius of its own. `labels` are those of trajectories."""
     classes, metric, min_lns = labels[segments.owners], Metric.of(asked), asked.min_lns
-    routes = []
-    for label in np.unique(classes).tolist():
-        own, others = segments[classes == label], segments.ends[classes != label]
-        eps = asked.eps or radius.purest(own.ends, others, asked, progress)
-        fewest = radius.fewest_trajectories(min_lns, int(np.sum(labels == label)))
-        for _ in range(1 if asked.eps else 1 + HALVINGS):
-            friends = neighbourhood_sizes(own.ends, own.ends, metric, eps, progress)
-            cores = friends >= min_lns
-            rivals = neighbourhood_sizes(others, own.ends[cores], metric, eps, progress)
-            cores[cores] = friends[cores] >= asked.purity * (friends[cores] + rivals)
-            found = [
-                Route(label, LEEWAY * eps, own.ends[rows[cores[rows]]], line, np.unique(own.owners[rows]))
-                for rows in group(own, cores, metric, eps, fewest, progress).members()[:MOST_PER_CLASS]
-                if len(line := representative(own.ends[rows], min_lns, eps / 2, metric.directed))
-            ]
-            routes += found
-            if found:
-                break
-            eps /= 2
-    return routes
+    own, others = segments[classes == label], segments.ends[classes != label]
+    if not len(own):
+        return []
+    eps = asked.eps or radius.purest(own.ends, others, asked, progress)
+    fewest = radius.fewest_trajectories(min_lns, int(np.sum(labels == label)))
+    for _ in range(1 if asked.eps else 1 + HALVINGS):
+        friends = neighbourhood_sizes(own.ends, own.ends, metric, eps, progress)
+        cores = friends >= min_lns
+        rivals = neighbourhood_sizes(others, own.ends[cores], metric, eps, progress)
+        cores[cores] = friends[cores] >= asked.purity * (friends[cores] + rivals)
+        routes = [
+            Route(label, LEEWAY * eps, own.ends[rows[cores[rows]]], line, np.unique(own.owners[rows]))
+            for rows in group(own, cores, metric, eps, fewest, progress).members()[:MOST_PER_CLASS]
+            if len(line := representative(own.ends[rows], min_lns, eps / 2, metric.directed))
+        ]
+        if routes:
+            return routes
+        eps /= 2
+    return []
+
+
+def founded_by(routes: list[Route]) -> int:
+    """The distinct trajectories that formed these routes."""
+    return len(np.unique(np.concatenate([np.empty(0, np.int64), *(route.founders for route in routes)])))
 
 
 def select(routes: list[Route], labels: Ints, described: Bools, metric: Metric) -> list[Route]:
