@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
@@ -43,6 +44,14 @@ def test_the_papers_variants_learn(variant, kinds):
     found = {feature.kind for feature in model.features}
     assert kinds <= found <= kinds | {"link"}
     assert np.mean(named(model, FRESH.tracks) == FRESH.labels) >= 0.9
+
+
+def test_classes_that_cross_still_have_routes(data):
+    trips = pl.read_csv(data / "labelled/traffic.csv").partition_by("id", maintain_order=True)
+    tracks = Tracks.from_arrays([trip.select("x", "y").to_numpy() for trip in trips])
+    labels, held_out = np.array([trip["label"][0] for trip in trips]), np.arange(len(trips)) % 5 == 0
+    tried = evaluation.try_fold(tracks, labels, np.arange(len(trips)), held_out, PAPER)
+    assert np.mean(tried["labels"] == labels[held_out]) > 0.7
 
 
 def test_an_answer_does_not_depend_on_its_company(model):

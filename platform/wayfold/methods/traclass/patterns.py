@@ -102,7 +102,9 @@ def find_patterns(
     # Where classes cross, halving chops up a route that is pure as a whole. So each class has the better of the two.
     remaining, routes = [some[~covered(some, labels, regions)] for some in (refined, segments)], []
     for label in range(labels.max() + 1):
-        routes += max((find_routes(some, labels, label, asked, progress) for some in remaining), key=founded_by)
+        routes += max(
+            (find_routes(some, labels, label, asked, progress) for some in remaining), key=founded_by
+        )
     routes = select(routes, labels, described, metric)
     boxes = np.array([region.box for region in regions]).reshape(-1, 4)
     patterns = Patterns(metric, boxes, np.array([region.label for region in regions], np.int64), routes, [])

@@ -30,7 +30,8 @@ export function Confusion({ run, report }: { run: Run; report: Report }) {
   const { accuracy, accuracy_spread, majority_baseline, seconds_fold_training, seconds_fold_prediction } =
     run.metrics;
   const { folds, repeats } = run.parameters as Record<string, number>;
-  const [named, validated] = [classes.length <= NAMED_COLUMNS, run.kind !== "apply"];
+  const [few, validated] = [classes.length <= NAMED_COLUMNS, run.kind !== "apply"];
+  const named = few || classes.every((label) => label.length <= 2);
   return (
     <section class="panel confusion">
       <h2>Confusion</h2>
@@ -40,17 +41,21 @@ export function Confusion({ run, report }: { run: Run; report: Report }) {
         {score(majority_baseline)}.
       </p>
       <div class="scrolls">
-        <table class={named ? "" : "dense"}>
+        <table class={few ? "" : "dense"}>
           <thead>
             <tr>
-              <th>Actual ↓ as →</th>
+              <th title="Rows are the actual classes, and columns the predicted ones">
+                {few ? "Actual ↓ as →" : "As →"}
+              </th>
               {classes.map((label, i) => (
                 <th class="given" title={label}>
                   {named ? label : i + 1}
                 </th>
               ))}
               <th class="number">Recall</th>
-              <th class="number">Precision</th>
+              <th class="number" title="Precision">
+                {few ? "Precision" : "Prec."}
+              </th>
             </tr>
           </thead>
           <tbody>
@@ -59,7 +64,7 @@ export function Confusion({ run, report }: { run: Run; report: Report }) {
               return (
                 <tr>
                   <th title={actual}>
-                    <Swatch colour={clusterColour(row)} /> {!named && `${row + 1} `}
+                    <Swatch colour={clusterColour(row)} /> {!named && `${row + 1}. `}
                     {actual}
                   </th>
                   {classes.map((predicted, column) => {

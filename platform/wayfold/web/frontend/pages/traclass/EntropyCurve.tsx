@@ -25,7 +25,7 @@ export function EntropyCurve({ curve, eps, unit }: Props) {
     const [low, high] = [curve[0].eps, curve.at(-1)!.eps];
     const ticks = [0, 1, 2, 3, 4].map((i) => low * (high / low) ** (i / 4));
     return {
-      padding: [8, 18, 0, 0],
+      padding: [8, 26, 0, 0],
       series: [{}, LINE, { stroke: css(RED), points: { show: true, size: 9, fill: css(RED) } }],
       scales: { x: { time: false, distr: 3, range: () => [low, high] } },
       axes: [
