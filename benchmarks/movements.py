@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qs, urlencode, urlsplit
 from urllib.request import Request, urlopen
 
@@ -37,13 +37,24 @@ REAL = {"porto_taxis.csv": {}, "chicago_shuttles.zip": {"columns": "x,y,t", "crs
 PERIODS = [{}, {"days": "mon", "hours": "8-10"}, {"days": "mon-fri", "hours": "16-19"}, {"hours": "6-23"}]
 
 
-def memory(pid: int) -> int:
-    """The bytes of a process and its descendants, with each shared page counted once."""
+def usage(pid: int) -> np.ndarray:
+    """The bytes and the CPU seconds of a process and its descendants, with each shared page counted once."""
     with suppress(OSError, IndexError):
-        own = re.findall(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]
+        kilobytes = re.findall(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]
+        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
         children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-        return 1024 * int(own) + sum(memory(int(child)) for child in children.split())
-    return 0
+        own = np.array([1024 * int(kilobytes), sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")])
+        return own + sum(usage(int(child)) for child in children.split())
+    return np.zeros(2)
+
+
+class Built(NamedTuple):
+    run: Run
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: float
+    trip_bytes: int
+    model_bytes: int
 
 
 class Bench:
@@ -64,25 +75,25 @@ class Bench:
             return int(connection.exec_driver_sql(query, (pattern,)).scalar_one())
 
     @cached_property
-    def built(self) -> tuple[Run, float, int, int, int]:
-        """The run, its seconds, the services' peak bytes, and the bytes on disk of the trips and of the model."""
+    def built(self) -> Built:
         self.db.up()
         self.db.run("movements", load(self.db, commutes(100)))  # It compiles the kernels.
         before = self.table_bytes("^trajectories$"), self.table_bytes("^movement_")
         with TemporaryDirectory() as folder:
             map_ranges(lambda a, b: self.fixes(a, b).write_parquet(f"{folder}/{a:09}.parquet"), TRIPS, BATCH)
             self.db.ingest(sorted(Path(folder).iterdir()), "city", object="object")
-        services, peak = self.db.status().services.values(), 0
+        services = self.db.status().services.values()
+        used = [sum(map(usage, services))]
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(timed, partial(self.db.run, "movements", "city"))
             while wait([running], 0.25).not_done:
-                peak = max(peak, sum(map(memory, services)))
-        run, seconds = running.result()
+                used.append(sum(map(usage, services)))
+        used.append(sum(map(usage, services)))
         trips, model = (
             self.table_bytes("^trajectories$") - before[0],
             self.table_bytes("^movement_") - before[1],
         )
-        return run, seconds, peak, trips, model
+        return Built(*running.result(), used[-1][1] - used[0][1], max(size for size, _ in used), trips, model)
 
     def real(self) -> Iterator[Line]:
         """Held-out real trips, with the defaults. Strict transitions are given for comparison."""
@@ -100,7 +111,7 @@ class Bench:
 
     def build(self) -> Iterator[Line]:
         """Building the model, validation included."""
-        run, seconds, peak, trips, model = self.built
+        run, seconds, cpu_seconds, peak, trips, model = self.built
         (points,) = self.db.sql("SELECT points FROM analytics.datasets WHERE name = 'city'")["points"]
         counts = ", ".join(
             f"{run.metrics[name]:,.0f} {name}" for name in ("trips", "cells", "slices", "routes")
@@ -110,7 +121,7 @@ class Bench:
         stages = (
             f"{name[8:]} {spent:.1f}" for name, spent in run.metrics.items() if name.startswith("seconds_")
         )
-        yield f"seconds by stage: {', '.join(stages)}", True
+        yield f"seconds by stage: {', '.join(stages)}; of CPU in all: {cpu_seconds:.0f}", True
         yield f"peak memory of all services together: {peak / 1e9:.2f} GB (target 4 GB)", peak <= 4e9
         sizes = f"{model / 1e6:.0f} MB, {model / trips:.1%} of the trips' {trips / 1e6:,.0f} MB"
         yield f"on disk: {sizes} (target 10%)", model <= trips / 10
@@ -118,7 +129,7 @@ class Bench:
 
     def queries(self) -> Iterator[Line]:
         """Five movements across the city, over HTTP."""
-        run, address = self.built[0], urlsplit(self.db.up().web_url)
+        run, address = self.built.run, urlsplit(self.db.up().web_url)
         headers = {"Authorization": f"Bearer {parse_qs(address.query)['token'][0]}"}
 
         def ask(question: dict[str, str]) -> Any:
@@ -157,9 +168,9 @@ class Bench:
 
     def append(self) -> Iterator[Line]:
         """A follow-up run, after appending the morning rush of a seventh day."""
-        first = self.built[0]
+        first = self.built.run
         day = self.fixes(TRIPS, TRIPS + min(TRIPS // DAYS, 2 * BATCH), days=1)
-        rush = day.filter((pl.col("time").min().over("id") // 3600 % 24).is_in([7, 8]))
+        rush = day.filter((pl.col("time").min().over("id") // 3600 % 24).is_between(7, 8))
         self.db.ingest(
             rush.with_columns(pl.col("time") + DAYS * 86_400), "city", object="object", append=True
         )

@@ -53,6 +53,10 @@ def test_the_run_records_its_choices_and_its_validation(town):
     assert scores["recovery_top5"] >= scores["recovery"] > scores["shortest_path_recovery"]
 
 
+def test_validation_is_repeatable(db, town):
+    assert db.verify(town.name).matches
+
+
 def test_the_view_holds_the_routes_that_a_question_finds(db, town):
     for period, when in (("all", {}), ("2025-03-04 08:00", {"days": "tue", "hours": 8})):
         viewed = rows(
@@ -138,6 +142,7 @@ def test_a_follow_up_mines_only_what_changed_and_outlives_its_parent(db, name):
     assert rows(db, third, "routes", ROUTES, "ORDER BY id").equals(before[0])
     assert db.likely(third, WEST, EAST, hours="6-10") == before[1]
     assert len(db.likely(third, WEST, EAST, hours="6-11").movements) == 5
+    assert [check.matches for check in db.verify(third.name).checks] == [True] * 3
     with pytest.raises(WayfoldError, match=third.name):
         db.purge(first.name, second.name)
     db.delete(third.name)

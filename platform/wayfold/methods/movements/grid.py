@@ -91,6 +91,11 @@ class Grid:
     def projection(self) -> Projection | None:
         return None if self.lon is None or self.lat is None else Projection(self.lon, self.lat)
 
+    @property
+    def cells_per_fix(self) -> float:
+        """Roughly, and at least 1."""
+        return self.jump / JUMP / self.cell if self.jump else 1
+
     def trips(self, tracks: Tracks, clock: Clock) -> Gridded:
         flat = self.projection.project(tracks) if self.projection else tracks
         pieces = _split(flat, self.max_gap, self.stop_radius, self.jump)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, Engine
 
 from wayfold.arrays import Bools, Ints
+from wayfold.errors import WayfoldError
 from wayfold.methods.movements.cells import Cells
 from wayfold.methods.movements.clock import Clock
 from wayfold.methods.movements.grid import Grid, Gridded
@@ -17,7 +18,7 @@ from wayfold.queueing.fanout import spread
 from wayfold.store import datasets, movements, trajectories
 from wayfold.store.datasets import Dataset
 
-PART_FIXES = 1_000_000
+PART_CELLS, MOST_CELLS = 1_000_000, 500_000_000
 SAMPLE_FIXES, MOST_HELD_OUT_FIXES = 500_000, 250_000
 
 
@@ -52,10 +53,10 @@ class Census:
             chosen = self._leading(self.names, wanted)
         return self.only(chosen & (share > 0) & ~chosen.all())
 
-    def parts(self) -> list[Ints]:
+    def parts(self, fixes: float) -> list[Ints]:
         if not len(self.keys):
             return []
-        return np.split(self.keys, np.flatnonzero(np.diff(np.cumsum(self.points) // PART_FIXES)) + 1)
+        return np.split(self.keys, np.flatnonzero(np.diff(np.cumsum(self.points) // fixes)) + 1)
 
     def _leading(self, hashes: Ints, points: float) -> Bools:
         """The rows of the lowest hashes that have so many points between them."""
@@ -68,8 +69,13 @@ def gridded(
     attempt: Attempt, stage: str, dataset: Dataset, census: Census, grid: Grid, clock: Clock
 ) -> Gridded:
     """Equal trips of different parts are still apart."""
+    if grid.cells_per_fix > 2 and census.points.sum() * grid.cells_per_fix > MOST_CELLS:
+        raise WayfoldError(
+            f"With a cell of {grid.cell:g}, the trips would visit over {MOST_CELLS:,} cells. Use a larger one."
+        )
+    parts = census.parts(PART_CELLS / grid.cells_per_fix)
     same = {"dataset": [dataset.name, dataset.version], "grid": asdict(grid), "clock": asdict(clock)}
-    results = spread(attempt, stage, grid_part, [same | {"keys": keys} for keys in census.parts()])
+    results = spread(attempt, stage, grid_part, [same | {"keys": keys} for keys in parts])
     return Gridded.total(
         [Gridded(Trips.unpacked(one), Cells(*one["cells"]), int(one["dropped"][0])) for one in results]
     )
