@@ -94,7 +94,8 @@ def smoothed(routes: Routes) -> Graph:
     support. It hands a share to its tail, the more so the less it has seen, down to the single cell.
     """
     cells = len(routes.keys)
-    taken = routes.outcomes[:cells, :STOP] > 0
+    traffic = routes.outcomes[:cells, :STOP]
+    taken = traffic > 0
     stopping = routes.openings.sum() / max(routes.support[:cells].sum(), 1)
     ways = taken.sum(axis=1, keepdims=True)
     prior = np.hstack([taken * (1 - stopping) / np.maximum(ways, 1), np.where(ways > 0, stopping, 1)])
@@ -102,7 +103,7 @@ def smoothed(routes: Routes) -> Graph:
     _blend(routes.outcomes, routes.shorter, routes.neighbours, prior, chances, target)
     possible = taken[routes.cell]
     spared = DISCOUNT * (routes.openings > 0)
-    opening = routes.openings - spared + taken * spared.sum() / max(taken.sum(), 1)
+    opening = routes.openings - spared + traffic * spared.sum() / max(traffic.sum(), 1)
     return Graph(
         routes,
         offsets_of(possible.sum(axis=1)),
