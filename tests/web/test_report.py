@@ -32,3 +32,30 @@ def test_a_map_holds_together_across_the_antimeridian_and_draws_a_single_fix(db,
     across = [int(step) for step in re.findall(r"-?\d+", paths[1])[::2]]
     assert (paths[0], len(across), min(across) > 1000) == ("0 0", 2, True)
     assert 'class="coast"' in report and "50 km" in report
+
+
+def test_a_run_is_verified_from_its_page_and_signing_out_ends_the_session(page, trial):
+    cut = trial.cut(clusters=2)
+    page.goto(f"/runs/{cut.name}")
+    page.get_by_role("button", name="Verify").click()
+    expect(page.locator("[data-verdict=done] .better")).to_have_text(["matches"] * 2)
+    expect(page.get_by_role("cell", name="verify", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_label("Token")).to_be_visible()
+    assert page.context.cookies() == []
+
+
+def test_an_upload_and_a_job_are_logged_with_their_actor(api, db, junction):
+    key = api.post("/api/uploads", data={"files": [{"name": "a.csv", "size": 5}]}).json()["id"]
+    api.delete(f"/api/uploads/{key}")
+    request = {
+        "kind": "apply_recipe",
+        "dataset": junction,
+        "name": f"from_upload_{key}",
+        "recipe": {"min_points": 2},
+    }
+    job = api.post("/api/jobs", data={"request": request}).json()
+    entries = [*db.audit(f"upload {key}"), db.audit(job["name"])[-1]]
+    assert [(one.action, one.actor) for one in entries] == [
+        (action, f"{db.actor} (web)") for action in ("discard", "upload", "queue")
+    ]

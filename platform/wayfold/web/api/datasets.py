@@ -78,7 +78,7 @@ def list_options() -> OptionSchemas:
 def announce_upload(body: Files) -> Upload:
     """Start an upload, by the names and sizes of its files."""
     with client().engine.begin() as connection:
-        return submit.upload(connection, body.files)
+        return submit.upload(connection, client().actor, body.files)
 
 
 @api.on("PUT", "/uploads/<int:id>/pieces/<int:number>")
@@ -93,7 +93,7 @@ def send_piece(path: Piece) -> Nothing:
 def discard_upload(path: Numbered) -> Nothing:
     """Remove an upload that will not be loaded."""
     with client().engine.begin() as connection:
-        uploads.discard(connection, uploads.find(connection, path.id).id)
+        submit.discard(connection, client().actor, path.id)
     return Nothing()
 
 

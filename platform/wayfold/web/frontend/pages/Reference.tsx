@@ -5,6 +5,7 @@ import { Awaiting } from "../parts/states";
 interface Operation {
   tags: string[];
   summary: string;
+  "x-role": string;
   parameters?: { name: string; in: string }[];
   requestBody?: { content: Record<string, { schema?: { $ref?: string } }> };
 }
@@ -30,7 +31,7 @@ export function Reference() {
       <header class="page-heading">
         <h1>API</h1>
         <span class="quiet">
-          Send <code>Authorization: Bearer TOKEN</code>, with the token in the address that{" "}
+          Send <code>Authorization: Bearer TOKEN</code>, with your own token or that in the address that{" "}
           <code>wayfold up</code> prints.
         </span>
         <div class="actions">
@@ -43,7 +44,7 @@ export function Reference() {
         <table>
           <thead>
             <tr>
-              {["Group", "Route", "Takes", "Does"].map((title) => (
+              {["Group", "Route", "Role", "Takes", "Does"].map((title) => (
                 <th>{title}</th>
               ))}
             </tr>
@@ -62,6 +63,7 @@ export function Reference() {
                       {method.toUpperCase()} {route}
                     </code>
                   </td>
+                  <td class="quiet">{operation["x-role"]}</td>
                   <td class="wraps">{inputs(operation)}</td>
                   <td class="wraps">{operation.summary}</td>
                 </tr>

@@ -5,6 +5,7 @@ import { counted, derivation, moment, outcome, percent, seconds, settings } from
 import { AuditTable } from "../../parts/AuditTable";
 import { RunLink } from "../../parts/runs";
 import { Awaiting } from "../../parts/states";
+import { Verify } from "./Verify";
 
 function Descendants({ family, of, current }: { family: Run[]; of: string | null; current: string }) {
   const children = family.filter((run) => run.parent === of);
@@ -74,6 +75,7 @@ export function Provenance({ run }: { run: Run }) {
                 </>
               ),
           )}
+          {run.state === "done" && <Verify run={run} onVerdict={log.reload} />}
         </dl>
       </section>
       <section class="panel wide">
