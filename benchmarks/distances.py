@@ -87,9 +87,7 @@ def ordering() -> Iterator[Line]:
     measuring = perf_counter() - start
     settings = {"min_samples": chosen.min_pts, "max_eps": chosen.eps, "eps": chosen.cut}
     with warnings.catch_warnings(action="ignore"):
-        theirs = OPTICS(metric="precomputed", cluster_method="dbscan", n_jobs=thread_count(), **settings).fit(
-            matrix
-        )
+        theirs = OPTICS(metric="precomputed", cluster_method="dbscan", **settings).fit(matrix)
     peer_seconds = perf_counter() - start
     cores = plot.core <= chosen.cut
     same = (

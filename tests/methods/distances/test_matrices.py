@@ -102,9 +102,11 @@ def test_none_or_one_trajectory_has_no_pairs():
     assert crosswise([], [A]).shape == (0, 1)
 
 
-def test_a_wild_fix_is_not_resampled_into_millions():
+def test_a_wild_fix_or_time_is_not_resampled_into_millions():
     wild = np.array([*A, (1e12, 0), *A])
     assert pairwise([wild, wild], "dtw", spacing=1) == [0]
+    paused = np.column_stack([A, [0, 1, 2, 1e15]])
+    assert pairwise([paused, paused], "route+dynamics", time_step=1) == [0]
 
 
 @pytest.mark.parametrize(
@@ -113,6 +115,7 @@ def test_a_wild_fix_is_not_resampled_into_millions():
         ([A, np.empty((0, 2))], {}, "Trajectory 1 has the shape"),
         ([A, A.T], {}, "Trajectory 1 has the shape"),
         ([A, [(0, np.nan)]], {}, "Trajectory 1 has a value that is not finite"),
+        ([A, [(0, 0), (1e200, 0)]], {"distance": "route"}, "too large to measure"),
         ([[(0, 0, 2), (1, 1, 1)]], {}, "Sort its fixes"),
         ([A, [(10, 100)]], {"geographic": True}, "longitude first"),
         ([A, B], {"distance": "coincidence"}, "has no times.*Use distance=dtw"),

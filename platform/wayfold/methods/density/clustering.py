@@ -73,60 +73,90 @@ def cluster(
 ) -> Outcome:
     """Given an earlier `ordering` and its parameters, this only cuts it anew and assigns the rest."""
 
-    def search(paths: Paths, limit: float, stage: str) -> Graph:
-        progress(stage, 0)
-        return neighbour_graph(paths, limit, threads, partial(progress, stage))
-
-    count, graph = len(collection), None
+    sampler = _Sampler(collection, seed, threads, progress)
     if ordering is None:
-        rows = sample(count, min(defaults.PILOT, parameters.sample or count), seed)
-        paths = collection.paths(rows)
-        stage = "measuring" if len(rows) == min(count, parameters.sample or count) else "probing"
-        pilot = search(paths, np.inf if parameters.eps is None else parameters.eps, stage)
-        parameters = defaults.planned(parameters, count, pilot)
-    assert parameters.eps is not None and parameters.min_pts and parameters.sample
-    if ordering is None:
-        if len(rows) == min(count, parameters.sample):
-            graph = pilot.keeping(pilot.distances <= parameters.eps)
-        else:
-            rows = sample(count, parameters.sample, seed)
-            paths = collection.paths(rows)
-            graph = search(paths, parameters.eps, "measuring")
-        progress("ordering")
-        ordering = Ordering(rows, ordered(graph, parameters.min_pts))
+        parameters, first = sampler.first(parameters)
+        ordering = Ordering(first.rows, first.plot)
     else:
-        paths = collection.paths(ordering.rows)
+        first = None
+    assert parameters.eps is not None
     cut = defaults.best_cut(ordering.plot, parameters.eps) if parameters.cut is None else parameters.cut
-    graph = search(paths, cut, "measuring") if graph is None else graph
+    if first is None:
+        paths = collection.paths(ordering.rows)
+        first = _Sample(ordering.rows, paths, sampler.search(paths, cut), ordering.plot)
+    return _in_rounds(sampler, first, parameters.model_copy(update={"cut": cut}))
 
-    labels, rounds = np.full(count, NOISE), np.zeros(count, np.int64)
-    rows, plot, reproduced = ordering.rows, ordering.plot, 1.0
+
+@dataclass(frozen=True)
+class _Sample:
+    rows: Ints
+    paths: Paths
+    graph: Graph
+    plot: Reachability
+
+
+@dataclass(frozen=True)
+class _Sampler:
+    collection: Collection
+    seed: int
+    threads: int | None
+    progress: Progress
+
+    def search(self, paths: Paths, limit: float, stage: str = "measuring") -> Graph:
+        self.progress(stage, 0)
+        return neighbour_graph(paths, limit, self.threads, partial(self.progress, stage))
+
+    def first(self, parameters: OpticsParameters) -> tuple[OpticsParameters, _Sample]:
+        """Plan by a pilot, and order the sample. Where the pilot is the whole sample, nothing is measured twice."""
+        count = len(self.collection)
+        size = min(count, parameters.sample or count)
+        rows, is_whole = sample(count, min(size, defaults.PILOT), self.seed), size <= defaults.PILOT
+        paths, limit = self.collection.paths(rows), np.inf if parameters.eps is None else parameters.eps
+        pilot = self.search(paths, limit, "measuring" if is_whole else "probing")
+        plan = defaults.planned(parameters, count, pilot)
+        assert plan.eps is not None and plan.min_pts and plan.sample
+        if len(rows) != min(count, plan.sample):
+            return plan, self.among(np.arange(count), plan, plan.eps, 0)
+        graph = pilot.keeping(pilot.distances <= plan.eps)
+        return plan, _Sample(rows, paths, graph, ordered(graph, plan.min_pts))
+
+    def among(self, rows: Ints, plan: OpticsParameters, limit: float, rounds_done: int) -> _Sample:
+        assert plan.min_pts and plan.sample
+        rows = rows[sample(len(rows), plan.sample, self.seed + rounds_done)]
+        paths = self.collection.paths(rows)
+        graph = self.search(paths, limit)
+        self.progress("ordering")
+        return _Sample(rows, paths, graph, ordered(graph, plan.min_pts))
+
+
+def _in_rounds(sampler: _Sampler, drawn: _Sample, plan: OpticsParameters) -> Outcome:
+    """Cut a sample, assign the rest by its prototypes, and sample what is left, until that finds no cluster."""
+    assert plan.cut is not None
+    cut, count, ordering = plan.cut, len(sampler.collection), Ordering(drawn.rows, drawn.plot)
+    labels, rounds, reproduced = np.full(count, NOISE), np.zeros(count, np.int64), 1.0
     cores: list[tuple[Ints, Paths]] = []
     for number in range(1, MOST_ROUNDS + 1):
-        found, is_core = plot.labels(cut), plot.core <= cut
+        rows, paths = drawn.rows, drawn.paths
+        found, is_core = drawn.plot.labels(cut), drawn.plot.core <= cut
         if not is_core.any():
             break
-        progress("covering")
-        chosen = cover(graph, found, is_core, cut)
-        labels[rows] = clusters_of(found, _continued(paths, found, is_core, cores, labels, cut, threads))
+        sampler.progress("covering")
+        chosen = cover(drawn.graph, found, is_core, cut)
+        labels[rows] = clusters_of(found, _continued(paths, found, is_core, cores, labels, cut, sampler.threads))
         rounds[rows[chosen]] = number
         cores.append((rows[is_core], paths.take(np.flatnonzero(is_core))))
         if number == 1:
-            reproduced = _reproduced(graph, found, chosen, cut)
+            reproduced = _reproduced(drawn.graph, found, chosen, cut)
         rest = np.setdiff1d(np.flatnonzero(labels == NOISE), rows, assume_unique=True)
         if not len(rest):
             break
-        labels[rest] = clusters_of(collection.nearest(rest, paths.take(chosen), cut), labels[rows[chosen]])
-        rest = np.flatnonzero(labels == NOISE)
-        if number == MOST_ROUNDS or len(rest) < parameters.min_pts:
+        matches = sampler.collection.nearest(rest, paths.take(chosen), cut)
+        labels[rest] = clusters_of(matches, labels[rows[chosen]])
+        if number == MOST_ROUNDS or labels.min() != NOISE:
             break
-        rows = rest[sample(len(rest), parameters.sample, seed + number)]
-        paths = collection.paths(rows)
-        graph = search(paths, cut, "measuring")
-        plot = ordered(graph, parameters.min_pts)
+        drawn = sampler.among(np.flatnonzero(labels == NOISE), plan, cut, number)
     prototypes = np.flatnonzero(rounds)
-    parameters = parameters.model_copy(update={"cut": cut})
-    return Outcome(parameters, ordering, numbered(labels), prototypes, rounds[prototypes], reproduced)
+    return Outcome(plan, ordering, numbered(labels), prototypes, rounds[prototypes], reproduced)
 
 
 def _continued(

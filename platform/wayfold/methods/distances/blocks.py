@@ -17,6 +17,7 @@ from wayfold.methods.distances.scans import coincidence, dynamics, route
 from wayfold.methods.distances.surface import PLANE, arcs
 from wayfold.methods.ib.lanes import aligned, lean, load, store, where, zeros
 
+CELLS_PER_TASK = 1 << 31  # Pairs of fixes: about a second of an alignment.
 SLACK = 1 + 1e-9  # Work stops only beyond a limit by more than rounding can explain.
 
 

@@ -1,6 +1,6 @@
 """Every distance within one set of trajectories, or between two."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +10,7 @@ from wayfold.arrays import Floats, Ints
 from wayfold.errors import WayfoldError
 from wayfold.kernels import kernel, map_ranges
 from wayfold.methods.distances.alignment import LANES
-from wayfold.methods.distances.blocks import in_blocks, measure
+from wayfold.methods.distances.blocks import CELLS_PER_TASK, in_blocks, measure
 from wayfold.methods.distances.parameters import DistanceParameters
 from wayfold.methods.distances.paths import Paths, prepared, resolved
 from wayfold.progress import Progress, silent
@@ -20,7 +20,7 @@ from wayfold.validation import validated
 Trajectories: TypeAlias = Tracks | Sequence[ArrayLike]
 
 STAGE = "measuring"
-TASKS = 200
+TASKS = 32
 PAIRS_PER_TASK = 1 << 18
 
 
@@ -47,7 +47,7 @@ def pairwise(
 def all_pairs(paths: Paths, threads: int | None = None, progress: Progress = silent) -> Floats:
     """`pairwise` for paths that are prepared."""
     out = np.empty(len(paths) * (len(paths) - 1) // 2)
-    _fill(paths, paths, True, out, threads, lambda share: progress(STAGE, 1 - (1 - share) ** 2))
+    _fill(paths, paths, True, out, threads, progress)
     return out
 
 
@@ -74,7 +74,7 @@ def crosswise(
             )
         parameters = resolved(parameters, columns)
         sides = prepared(rows, parameters), prepared(columns, parameters)
-        _fill(*sides, False, out.reshape(-1), threads, lambda share: progress(STAGE, share))
+        _fill(*sides, False, out.reshape(-1), threads, progress)
     return out
 
 
@@ -100,6 +100,8 @@ def checked_tracks(trajectories: Trajectories, geographic: bool) -> Tracks:
                     "and all the same columns: x and y, or x, y and seconds."
                 )
         tracks = Tracks.from_arrays(trajectories, geographic)
+    if tracks.offsets[0] != 0 or tracks.offsets[-1] != len(tracks.x):
+        raise WayfoldError("The offsets of these Tracks do not run from 0 to the count of their fixes.")
     if (tracks.sizes < 1).any():
         raise WayfoldError(f"Trajectory {np.argmin(tracks.sizes)} has no fix. Leave it out.")
     faults = {"a value that is not finite. Drop that fix": ~np.isfinite(tracks.x + tracks.y)}
@@ -120,27 +122,35 @@ def _fill(
     condensed: bool,
     out: Floats,
     threads: int | None,
-    done: Callable[[float], None],
+    progress: Progress,
 ) -> None:
     """Paths of like size share a block, so that little is padding. The longest go first."""
     order = np.argsort(others.sizes, kind="stable")
     blocks = in_blocks(order)
     rows = order if condensed else np.arange(len(paths))
-    stops = np.minimum(np.arange(1, len(blocks) + 1) * LANES, len(rows)) - 1 if condensed else len(rows)
-    spans = np.zeros((len(blocks), 2), np.int64)
-    spans[:, 1] = stops
-    if not condensed:  # A few columns must not mean a few long tasks.
-        edges = np.linspace(0, len(rows), min(len(rows), TASKS // len(blocks) + 1) + 1).astype(np.int64)
-        spans = np.tile(np.column_stack([edges[:-1], edges[1:]]), (len(blocks), 1))
-        blocks = np.repeat(blocks, len(edges) - 1, axis=0)
-    blocks, spans, limits = blocks[::-1].copy(), spans[::-1].copy(), np.full(len(rows), np.inf)
+    stops = np.full(len(blocks), len(rows))
+    if condensed:
+        stops = np.minimum(np.arange(1, len(blocks) + 1) * LANES, stops) - 1
+    # Tasks are short, so that the threads end together and a cancellation is soon noticed.
+    cells = LANES * paths.sizes.mean() * others.sizes.mean()
+    per_task = int(max(1, min(stops.sum() / TASKS, PAIRS_PER_TASK / LANES, CELLS_PER_TASK / cells)))
+    height = min(per_task, len(rows))
+    owners, starts = np.nonzero(np.arange(0, len(rows), height) < stops[:, None])
+    spans = np.column_stack([starts * height, np.minimum((starts + 1) * height, stops[owners])])
+    blocks, spans, limits = blocks[owners[::-1]], spans[::-1].copy(), np.full(len(rows), np.inf)
+    shares = np.cumsum(np.diff(spans)) / max(stops.sum(), 1)
 
     def work(start: int, stop: int) -> None:
         some = blocks[start:stop], spans[start:stop]
         _scatter(measure(paths, rows, limits, others, *some), rows, *some, len(others), condensed, out)
 
-    size = max(1, min(len(blocks) // TASKS, PAIRS_PER_TASK // (LANES * len(rows))))
-    map_ranges(work, len(blocks), size, threads, lambda count: done(count / len(blocks)))
+    map_ranges(
+        work,
+        len(blocks),
+        per_task // height,
+        threads,
+        lambda count: progress(STAGE, float(shares[count - 1])),
+    )
 
 
 @kernel()

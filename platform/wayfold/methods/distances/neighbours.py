@@ -8,13 +8,12 @@ import numpy as np
 from wayfold.arrays import Bools, Floats, Ints, Ints32
 from wayfold.kernels import kernel, map_ranges
 from wayfold.methods.distances.alignment import LANES
-from wayfold.methods.distances.blocks import in_blocks, measure
+from wayfold.methods.distances.blocks import CELLS_PER_TASK, in_blocks, measure
 from wayfold.methods.distances.bounds import shortlist, side_by_side, summaries
 from wayfold.methods.distances.paths import Paths
 from wayfold.tracks.ragged import offsets_of
 
 PAIRS_PER_TASK = 1 << 19
-CELLS_PER_TASK = 1 << 31  # About a second, if no pair is ruled out.
 FARTHEST = np.finfo(np.float64).max / 4  # As a limit, it leaves out the infinite distances alone.
 
 Pairs = tuple[Ints32, Ints32, Floats]  # Rows, columns and their distances.

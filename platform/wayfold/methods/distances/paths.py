@@ -30,6 +30,7 @@ P = TypeVar("P", bound=DistanceParameters)
 # Resampling gives a trajectory at most this many points, or this many for each fix. One wild fix could
 # otherwise turn into millions.
 RESAMPLED_POINTS, RESAMPLED_PER_FIX = 2000, 4
+LARGEST = 1e50
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ def prepared(tracks: Tracks, parameters: DistanceParameters) -> Paths:
         offsets = np.arange(len(tracks) + 1) * ends.shape[1]
         tracks = tracks.at(ends.ravel(), offsets)
     points = _placed(tracks.x, tracks.y, tracks.geographic)
+    if not max(points.max(), -points.min()) < LARGEST:
+        raise WayfoldError(f"A coordinate is beyond {LARGEST:g}, too large to measure with. Drop that fix.")
     if distance == "timed-checkpoints" or kind in (kinds.DYNAMICS, kinds.COINCIDENCE):
         points[:, 3] = tracks.measures
     else:

@@ -23,6 +23,7 @@ from wayfold.methods.ib.lanes import inlined, lean
 
 FIRST = cast(int, np.int64(0))  # For a literal 0, Numba would compile each function that takes it again.
 UNEVEN = 1.2  # A step this many times as long as the other path's lets that path catch up.
+MOST_TICKS = 10_000  # Or four for each fix. A gap of months must not be walked a second at a time.
 SAME_TICK = 1e-4  # Of a time step. Times this close differ by rounding alone.
 LONGEST_PIECE = 1e5  # Metres. Over more, the offset between two objects on the globe is not straight.
 
@@ -141,6 +142,7 @@ def dynamics(p: Floats, q: Floats, time_step: float, limit: float, surface: int)
     )
     p_start, q_start = p[i, 3], q[j, 3]
     span = min(p[-1, 3] - p_start, q[-1, 3] - q_start)
+    time_step = max(time_step, span / max(MOST_TICKS, 4 * (len(p) + len(q))))
     ticks = math.ceil(span / time_step - SAME_TICK)  # The last may be short: a path is then at 0 from itself.
     total, common, middle = arc(squared, surface), 0.0, _middle(point(p, i), point(q, j), surface)
     for tick in range(1, ticks + 1):
