@@ -14,6 +14,7 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
+import sklearn
 import traj_dist_rs
 from scipy.spatial.distance import squareform
 from sklearn.cluster import OPTICS
@@ -74,10 +75,8 @@ def all_pairs() -> Iterator[Line]:
 
 
 def ordering() -> Iterator[Line]:
-    """OPTICS in memory against traj-dist-rs and scikit-learn. Wayfold's time includes choosing eps and the cut.
-
-    The peers are given those choices. DTW is their quickest distance, and one of the hardest to prune.
-    """
+    """OPTICS in memory against traj-dist-rs and scikit-learn. Wayfold chooses eps and the cut; they are told them."""
+    # Of the four, DTW is the quickest for the peer. scikit-learn's walk is serial, so it is given no n_jobs.
     tracks, _ = routes(10_000, 50, 5)
     paths = np.split(np.column_stack([tracks.x, tracks.y]), tracks.offsets[1:-1])
     optics(paths[:200], "dtw", sample=100)
@@ -86,7 +85,8 @@ def ordering() -> Iterator[Line]:
     matrix = squareform(peer(paths, "dtw"))
     measuring = perf_counter() - start
     settings = {"min_samples": chosen.min_pts, "max_eps": chosen.eps, "eps": chosen.cut}
-    with warnings.catch_warnings(action="ignore"):
+    # Otherwise it checks the whole matrix again for each trajectory, which takes it many times as long.
+    with warnings.catch_warnings(action="ignore"), sklearn.config_context(assume_finite=True):
         theirs = OPTICS(metric="precomputed", cluster_method="dbscan", **settings).fit(matrix)
     peer_seconds = perf_counter() - start
     cores = plot.core <= chosen.cut

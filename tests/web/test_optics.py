@@ -20,12 +20,15 @@ def test_a_cut_is_dragged_without_a_run_and_then_saved(db, page, ordered):
     handle = page.get_by_role("slider", name="Cut").locator("circle").bounding_box()
     page.mouse.move(handle["x"] - 50, handle["y"] + 5)
     page.mouse.down()
-    page.mouse.move(handle["x"] - 50, handle["y"] + 45, steps=4)
+    bars = page.locator(".valleys .bars").bounding_box()
+    page.mouse.move(
+        handle["x"] - 50, bars["y"] + bars["height"] * (1 - 1.8 / ordered.parameters["eps"]), steps=4
+    )
     page.mouse.up()
     expect(page.get_by_label("Cluster -1")).to_be_visible()
     expect(page.locator(".bars path", has_text="Noise")).to_have_attribute("fill", "rgb(154 161 170)")
     cut = float(page.get_by_label("Cut at").input_value())
-    assert cut < ordered.parameters["cut"]
+    assert cut == pytest.approx(1.8, abs=0.2)
     assert [run.name for run in ordered.family()] == [ordered.name]
 
     page.get_by_role("button", name="Save cut").click()

@@ -11,7 +11,7 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.density import defaults
 from wayfold.methods.density.parameters import OpticsParameters
 from wayfold.methods.density.prototypes import clusters_of, cover, nearest
-from wayfold.methods.density.reachability import NOISE, Ordering, numbered, ordered
+from wayfold.methods.density.reachability import NOISE, Ordering, Reachability, numbered, ordered
 from wayfold.methods.distances.matrices import Trajectories, checked_tracks
 from wayfold.methods.distances.neighbours import Graph, neighbour_graph
 from wayfold.methods.distances.paths import Paths, prepared, resolved
@@ -142,7 +142,9 @@ def _in_rounds(sampler: _Sampler, drawn: _Sample, plan: OpticsParameters) -> Out
             break
         sampler.progress("covering")
         chosen = cover(drawn.graph, found, is_core, cut)
-        labels[rows] = clusters_of(found, _continued(paths, found, is_core, cores, labels, cut, sampler.threads))
+        labels[rows] = clusters_of(
+            found, _continued(paths, found, is_core, cores, labels, cut, sampler.threads)
+        )
         rounds[rows[chosen]] = number
         cores.append((rows[is_core], paths.take(np.flatnonzero(is_core))))
         if number == 1:

@@ -1,7 +1,6 @@
 """The parameters of a linkage trial."""
 
 import math
-import os
 from typing import Literal
 
 from pydantic import Field
@@ -25,8 +24,7 @@ class LinkageParameters(CutParameters, DistanceParameters):
 
 
 def require_room(trajectories: int) -> None:
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
-    gigabytes = settings.number(settings.MEMORY_GB) or 0.8 * machine
+    gigabytes = settings.usable_memory()
     needed = BYTES_PER_PAIR * math.comb(trajectories, 2) / 1e9
     if needed <= gigabytes:
         return

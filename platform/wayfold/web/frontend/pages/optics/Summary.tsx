@@ -28,7 +28,9 @@ export function Summary({ run, cut, unsaved }: { run: Run; cut?: Schemas["Cut"];
       {sampled && (
         <p class="quiet">
           The plot is of a sample of {whole(ordered)}.{" "}
-          {unsaved ? "So are these counts, and the rest are grey until the cut is saved." : "Prototypes assigned the rest."}
+          {unsaved
+            ? "So are these counts, and the rest are grey until the cut is saved."
+            : "Prototypes assigned the rest."}
         </p>
       )}
       {!unsaved && prototypes > 0 && (
