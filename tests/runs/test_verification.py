@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import func, select, text
 
-from tests.conftest import held_at, load
+from tests.conftest import eventually, held_at, load
 from wayfold import WayfoldError
 from wayfold.runs.methods import METHODS
 from wayfold.store.database import open_engine
@@ -18,11 +18,16 @@ def small(db):
 
 
 def census(db):
+    """The rows in each table, once other tests' work has ended."""
+    busy = text(
+        "SELECT 1 FROM runs WHERE finished_at IS NULL UNION SELECT 1 FROM jobs WHERE finished_at IS NULL"
+    )
     with db.engine.connect() as connection:
+        eventually(lambda: not connection.scalar(busy))
         counts = {
             table.name: connection.scalar(select(func.count()).select_from(table)) for table in all_tables()
         }
-        return counts | {"names": connection.scalar(text("SELECT sum(last) FROM run_counters"))}
+        return counts | {"workers": 0, "names": connection.scalar(text("SELECT sum(last) FROM run_counters"))}
 
 
 @contextmanager
