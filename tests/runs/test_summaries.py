@@ -7,6 +7,7 @@ from tests.conftest import load
 from wayfold import WayfoldError
 from wayfold.client.demo import as_frame
 from wayfold.methods.scores import against_labels
+from wayfold.runs import members
 from wayfold.runs.methods import ib
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import Scene, crossroads
@@ -61,6 +62,11 @@ def test_every_trajectory_has_a_leaf_with_a_density_and_a_path_through_the_histo
             f"AND leaf = {member.leaf} ORDER BY bin"
         )
         assert stored["bin"].to_list() == member.density.bins
+    with db.engine.connect() as connection:
+        assert (
+            members.leaves_on_map(connection, summarised).tolist()
+            == rows.sort("trajectory")["leaf"].to_list()
+        )
     last = summarised.step(LEAVES - 1).merge
     assert last.left_size + last.right_size == COUNT
     sizes = [cluster.size for cluster in summarised.clusters(5).clusters]

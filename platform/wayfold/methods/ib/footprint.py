@@ -1,6 +1,5 @@
 """The memory and time that a trial will take, worked out before they are spent. It needs no compiled kernel."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,6 @@ from wayfold.tracks import Tracks
 
 EXACT_LIMIT = 250_000
 USUAL_LEAVES, FEWEST_LEAVES = 20_000, 1000
-USABLE_SHARE = 0.8
 # The densities, the merging kernel's copy of them, and its sketches and candidates.
 BYTES_PER_VALUE, BYTES_PER_LEAF = 28, 7000
 BYTES_PER_TRAJECTORY = 600  # Its id, object, leaf and result.
@@ -67,7 +65,7 @@ class Workload:
 
     def leaves(self, asked: int | None) -> int | None:
         """The first of the choices that fits in memory."""
-        choices, usable = self.choices(asked), usable_gigabytes()
+        choices, usable = self.choices(asked), settings.usable_memory()
         for choice in choices:
             if self.gigabytes(choice) <= usable:
                 return choice
@@ -81,11 +79,6 @@ class Workload:
     @property
     def _leaf_values(self) -> float:
         return min(LEAF_SPREAD * self.values, self.bins)
-
-
-def usable_gigabytes() -> float:
-    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 1e9
-    return settings.number(settings.MEMORY_GB) or USABLE_SHARE * machine
 
 
 def likely_values(tracks: Tracks, parameters: DensityParameters) -> float:

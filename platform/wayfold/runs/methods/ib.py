@@ -22,7 +22,7 @@ def check(connection: Connection, dataset: Dataset, parameters: IBParameters) ->
     bins = math.prod(parameters.shape)
     load = footprint.Workload(dataset.trajectories, dataset.points, bins, bins)
     best = load.choices(parameters.leaves)[0]
-    if load.seconds(best) < LONG_SECONDS and load.gigabytes(best) < footprint.usable_gigabytes():
+    if load.seconds(best) < LONG_SECONDS and load.gigabytes(best) < settings.usable_memory():
         return None  # Even if every trajectory were to fill the grid.
 
     count = min(SAMPLE_FIXES * dataset.trajectories // dataset.points + 1, SAMPLE)
