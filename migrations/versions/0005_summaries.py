@@ -39,7 +39,7 @@ def upgrade() -> None:
         "The non-zero probabilities of each trajectory, as they were clustered. In a summarised run, its leaf's",
         """
         SELECT r.name AS run, t.name AS trajectory, unpack_int4(d.bins, i) AS bin,
-               unpack_float4(d.probabilities, i) AS probability, a.leaf
+               unpack_float4(d.probabilities, i) AS probability
         FROM visible_runs r
         JOIN runs own ON own.id = r.id AND own.kind <> 'apply'
         JOIN assignments a ON a.run_id = r.id

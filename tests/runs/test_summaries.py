@@ -59,7 +59,7 @@ def test_every_trajectory_has_a_leaf_with_a_density_and_a_path_through_the_histo
         assert member.leaf_size == (rows["leaf"] == member.leaf).sum()
         stored = db.sql(
             f"SELECT bin FROM densities WHERE run = '{summarised.name}' AND trajectory = '{row['trajectory']}' "
-            f"AND leaf = {member.leaf} ORDER BY bin"
+            "ORDER BY bin"
         )
         assert stored["bin"].to_list() == member.density.bins
     with db.engine.connect() as connection:
