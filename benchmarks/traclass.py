@@ -6,10 +6,11 @@ WAYFOLD_TEST_DATA must name the folder of public datasets for all but `million`.
 whose targets then mean nothing. Memory is read from Linux's /proc.
 """
 
+import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from pathlib import Path
 
@@ -98,7 +99,9 @@ def peer() -> Iterator[Line]:
 
     paths = tra("hurricane1950_2006")[: max(int(75 * SCALE), 10)]
     traclus(Tracks.from_arrays(paths))
-    ours, other = timed(lambda: traclus(Tracks.from_arrays(paths)), 15)[1], timed(partial(theirs, paths))[1]
+    ours = timed(lambda: traclus(Tracks.from_arrays(paths)), 15)[1]
+    with redirect_stdout(io.StringIO()), np.errstate(all="ignore"):  # It prints a line for each pair.
+        other = timed(partial(theirs, paths))[1]
     yield (
         f"{ours * 1000:.1f} ms against {other:.1f} s, {other / ours:,.0f} times as fast (target 1,000)",
         other >= 1000 * ours,

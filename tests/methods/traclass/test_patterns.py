@@ -42,12 +42,16 @@ def test_affinity_counts_each_near_segment_once(seed, eps):
         )
         <= eps
     )
-    assert np.array_equal(Affinity(segments, classes, eps).at(points), near @ np.eye(3)[classes])
+    assert np.array_equal(Affinity(segments, classes, eps, 3).at(points), near @ np.eye(3)[classes])
 
 
-def test_a_segment_is_halved_towards_the_change_of_class():
-    segments = Segments(np.vstack([lanes([0], (0, 16)), lanes([0.1, 0.2], (13.5, 16))]), np.arange(3))
-    refined = refine(segments, np.array([0, 1, 1]), eps=1)
+@pytest.mark.parametrize("rivals", [2, 2000])
+def test_a_segment_is_halved_towards_the_change_of_class(rivals):
+    segments = Segments(
+        np.vstack([lanes([0], (0, 16)), lanes(np.linspace(0.1, 0.2, rivals), (13.5, 16))]),
+        np.arange(1 + rivals),
+    )
+    refined = refine(segments, np.array([0] + [1] * rivals), eps=1)
     assert refined.ends[refined.owners == 0][:, [0, 2]].tolist() == [
         [0, 8],
         [8, 12],
@@ -55,7 +59,7 @@ def test_a_segment_is_halved_towards_the_change_of_class():
         [13, 14],
         [14, 16],
     ]
-    assert np.bincount(refined.owners).tolist() == [5, 1, 1]
+    assert np.bincount(refined.owners).tolist() == [5] + [1] * rivals
 
 
 @settings(max_examples=15)

@@ -8,8 +8,10 @@ from wayfold.methods.traclass.segments import Segments, lengths_of, point_at
 from wayfold.methods.traclass.strips import Strips, run_near, sort_into_strips, strips_near
 from wayfold.progress import Progress, silent
 from wayfold.tracks.ragged import offsets_of
+from wayfold.tracks.resample import sample
 
 POINTS_PER_TASK = 8192
+PROBES, ENOUGH_VOTES = 200, 300
 
 
 class Affinity:
@@ -18,13 +20,13 @@ class Affinity:
     Segments are indexed by the middles of short pieces. The piece that holds the nearest point answers.
     """
 
-    def __init__(self, segments: Segments, classes: Ints, eps: float) -> None:
+    def __init__(self, segments: Segments, classes: Ints, eps: float, width: int) -> None:
         lengths = segments.lengths
         longest = max(eps, float(lengths.mean()) / 4)
         counts = np.ceil(lengths / longest).astype(np.int64)
         rows = np.repeat(np.arange(len(segments)), counts)
         places = np.arange(len(rows)) - offsets_of(counts)[rows]
-        self.eps, self.reach, self.width = float(eps), (eps + longest / 2) * 1.001, int(classes.max()) + 1
+        self.eps, self.reach, self.width = float(eps), (eps + longest / 2) * 1.001, width
         x, y = point_at(segments.ends[rows], (places + 0.5) / counts[rows]).T
         self.strips, order = sort_into_strips(x, y, self.reach / 2)
         self.pieces = np.column_stack([segments.ends[rows], counts[rows], places, classes[rows]])[order]
@@ -45,17 +47,22 @@ def refine(segments: Segments, labels: Ints, eps: float, progress: Progress = si
 
     `labels` holds the class of each trajectory, which wins any tie.
     """
-    affinity = Affinity(segments, labels[segments.owners], eps)
+    affinity = Affinity(segments, labels[segments.owners], eps, int(labels.max()) + 1)
+    crowd = affinity.at(segments.ends[sample(len(segments), PROBES, 0), :2]).sum(axis=1).mean()
+    if crowd > ENOUGH_VOTES:  # Counting them all would be quadratic, and a sample names the same winner.
+        voters = segments[sample(len(segments), int(len(segments) * ENOUGH_VOTES / crowd), 0)]
+        affinity = Affinity(voters, labels[voters.owners], eps, affinity.width)
 
     def prevailing(points: Floats, owners: Ints) -> Ints:
         votes = 2 * affinity.at(points, progress)
         votes[np.arange(len(votes)), labels[owners]] += 1
         return np.asarray(votes.argmax(axis=1))
 
-    long = segments.lengths >= 2 * eps
+    shortest = max(2 * eps, 1e-6 * segments.lengths.mean())  # Halving must end before rounding stalls it.
+    long = segments.lengths >= shortest
     ends, owners, sides = segments.ends, segments.owners, np.zeros((len(segments), 2), np.int64)
     sides[long] = prevailing(ends[long].reshape(-1, 2), owners[long].repeat(2)).reshape(-1, 2)
-    while (halved := (sides[:, 0] != sides[:, 1]) & (lengths_of(ends) >= 2 * eps)).any():
+    while (halved := (sides[:, 0] != sides[:, 1]) & (lengths_of(ends) >= shortest)).any():
         middles = (ends[halved, :2] + ends[halved, 2:]) / 2
         between, firsts = prevailing(middles, owners[halved]), offsets_of(halved + 1)[:-1][halved]
         rows = np.repeat(np.arange(len(ends)), halved + 1)
