@@ -24,9 +24,7 @@ class Numbers:
     def fit(cls, tracks: Tracks, flat: Tracks, unit: float) -> "Numbers":
         """`flat` is the same tracks on the model's plane."""
         rule, places = StopRule.suiting(tracks), _places(flat, unit)[0]
-        spreads = np.where(
-            np.ptp(places, axis=0) > 1e-9 * np.abs(places).max(axis=0), places.std(axis=0), np.inf
-        )
+        spreads = np.where(places.std(axis=0) > 1e-9 * np.abs(places).max(axis=0), places.std(axis=0), np.inf)
         return cls(rule, scaling.fit(measure(tracks, rule)), places.mean(axis=0), spreads)
 
     @property
