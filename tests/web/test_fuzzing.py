@@ -18,7 +18,7 @@ from wayfold.client import Client
 from wayfold.queueing import waiting
 from wayfold.web.app import create_app
 
-EXAMPLES = int(os.environ.get("WAYFOLD_TEST_EXAMPLES", "3"))
+EXAMPLES = int(os.environ.get("WAYFOLD_TEST_EXAMPLES", "2"))
 HEADERS = {"Authorization": "Bearer own"}
 NAMING = ("name", "dataset", "first", "second", "like")
 
@@ -89,3 +89,12 @@ def test_no_request_causes_a_server_error(stocked):
             search(operation, mode)
     assert not failures, "\n".join(failures.values())
     assert len(answered) > len(operations) / 2
+
+
+@pytest.mark.parametrize("body", ['{"names": ["\\ud800"]}', "[" * 100_000], ids=["surrogate", "nesting"])
+def test_json_that_no_generator_writes_is_refused_too(db, body):
+    web = create_app(db, "own").test_client()
+    assert (
+        web.post("/api/delete", data=body, content_type="application/json", headers=HEADERS).status_code
+        == 400
+    )

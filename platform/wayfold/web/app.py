@@ -49,7 +49,7 @@ def create_app(client: Client, token: str, hosts: Collection[str] = ()) -> OpenA
         lambda: (json.dumps(app.api_doc), {"Content-Type": "application/json"}),
     )
     app.register_blueprint(pages.blueprint)
-    for kind in (WayfoldError, HTTPException, DataError, *OUTAGES):
+    for kind in (WayfoldError, HTTPException, DataError, UnicodeEncodeError, RecursionError, *OUTAGES):
         app.register_error_handler(kind, _explain)
     return app
 
@@ -65,6 +65,13 @@ def _explain(error: Exception) -> ResponseReturnValue:
         status, message = error.code or 500, str(error.description)
     elif isinstance(error, DataError):  # Such as a NUL in a name.
         status, message = 400, f"That value cannot be used: {error.orig}."
+    elif isinstance(error, UnicodeEncodeError):  # JSON can spell half of a surrogate pair.
+        status, message = 400, "The request holds text that is not valid Unicode. Send it as UTF-8."
+    elif isinstance(error, RecursionError):
+        status, message = (
+            400,
+            "The request is nested too deeply. Send it in the form that the API page gives.",
+        )
     elif isinstance(error, WayfoldError):
         status, message = 404 if isinstance(error, NotFoundError) else 400, str(error)
     else:
