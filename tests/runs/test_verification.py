@@ -14,7 +14,7 @@ from wayfold.tracks.scenes import crossroads
 
 @pytest.fixture(scope="module")
 def small(db):
-    return load(db, crossroads(36))
+    return load(db, crossroads(60))
 
 
 def census(db):
@@ -91,10 +91,10 @@ def test_tampering_is_found_also_from_a_cut_that_shows_the_rows_as_its_own(db, w
     found = json.loads(process.communicate()[0])
     assert (process.returncode, found["matches"]) == (1, False)
     assert found["checks"][1]["differences"] == [
-        "assignments: 2 of 36 rows differ",
-        "densities: 1 of 36 rows differ",
-        "merge_candidates: 1 of 35 rows differ",
-        "merges: 1 of 35 rows differ",
+        "assignments: 2 of 60 rows differ",
+        "densities: 1 of 60 rows differ",
+        "merge_candidates: 1 of 59 rows differ",
+        "merges: 1 of 59 rows differ",
         f"metric accuracy: 2.0 is stored, and {run.metrics['accuracy']} was recomputed",
         "parameter bins: 10 is stored, and 9 was recomputed",
     ]
@@ -105,14 +105,14 @@ def test_the_last_digits_of_a_number_may_differ(db, small):
     run = db.run("ib", small, bins=7)
     with superuser(db) as connection:
         for statement in (
-            "UPDATE merges SET loss = loss * (1 + 1e-12) WHERE run_id = :key AND step = 30",
+            "UPDATE merges SET loss = loss * (1 + 1e-12) WHERE run_id = :key AND step = 55",
             "UPDATE merge_candidates SET losses = set_byte(losses, 0, get_byte(losses, 0) # 1) WHERE run_id = :key",
             "UPDATE cluster_shapes SET geom_planar = ST_Scale(geom_planar, 1 + 1e-12, 1) WHERE run_id = :key",
             "UPDATE metrics SET value = value * (1 + 1e-12) WHERE run_id = :key",
         ):
             connection.execute(text(statement), {"key": run.id})
     (check,) = db.verify(run).checks
-    assert (check.matches, check.rounded) == (True, 1 + 35 + run.metrics["clusters"]), check
+    assert (check.matches, check.rounded) == (True, 1 + 59 + run.metrics["clusters"]), check
 
 
 def test_a_verification_is_queued_once_and_can_be_cancelled(db, small):

@@ -41,10 +41,7 @@ db.ingest(cars.head(30), name="mistake")
 db.delete("mistake")
 
 for method in [name for name in METHODS if name != "ib"]:
-    try:
-        db.run(method, "cars")
-    except wayfold.WayfoldError as refusal:
-        print(f"There is no run of {method} in it: {refusal}")
+    db.run(method, "cars", **{"folds": 3} if method == "traclass" else {})
 if hasattr(db, "create_token"):
     db.create_token("ben", "analyst")
     db.revoke_token("ben")
