@@ -96,11 +96,15 @@ export function flowLayers({ map, flows, most, geographic, withCells, colourOf }
   const centre = (cell: number): Point => [map.cells[cell].x, map.cells[cell].y];
   const rings = withCells ? map.cells.map((cell) => cell.outline as Point[]) : [];
   const walls = rings.flatMap((ring) => ring.map((corner, i) => [ring.at(i - 1)!, corner]));
+  // The map stretches towards the poles, and equal counts must still look equally wide.
+  const shrink = (from: number, to: number) =>
+    geographic ? Math.cos(((map.cells[from].y + map.cells[to].y) * Math.PI) / 360) : 1;
   const arrows = flows.toReversed().map((flow) => {
-    const width = (radius * WIDEST * flow.moves) / most;
+    const size = (radius * shrink(flow.origin, flow.destination)) / shrink(0, 0);
+    const width = (size * WIDEST * flow.moves) / most;
     return {
       flow,
-      shape: halfArrow(centre(flow.origin), centre(flow.destination), width, radius, geographic),
+      shape: halfArrow(centre(flow.origin), centre(flow.destination), width, size, geographic),
     };
   });
   const ends = grouped(map.visits, (row) => row.cell)
