@@ -72,7 +72,9 @@ export const kindOf = (run: Run) => (run.parent ? `${relation(run)} ${run.parent
 /** What a finished run found, in a few words. */
 export function outcome({ metrics }: Run): string {
   const scores = ["accuracy", "silhouette"].filter((name) => name in metrics);
-  const count = "clusters" in metrics ? [counted(metrics.clusters, "cluster")] : [];
+  const count = ["cluster", "group", "route"].flatMap((one) =>
+    `${one}s` in metrics ? counted(metrics[`${one}s`], one) : [],
+  );
   return [...count, ...scores.map((name) => `${name} ${score(metrics[name])}`)].join(", ");
 }
 

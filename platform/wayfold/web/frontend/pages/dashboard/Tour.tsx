@@ -16,6 +16,10 @@ const QUESTIONS: Record<string, string> = {
   companions: "Who travels together?",
 };
 
+const VIEWS: Record<string, string> = {
+  movements: "?from=-3000,-700,-1700,700&to=1700,-700,3000,700&compare=1&hours=7-10&hours2=16-19",
+};
+
 export const isSample = (dataset: string) => dataset === "crossroads" || dataset.startsWith("demo-");
 
 export function Tour() {
@@ -27,7 +31,7 @@ export function Tour() {
         const run = runs.find((one) => one.method === method && isSample(one.dataset));
         return (
           run && (
-            <a href={path`/runs/${run.name}`}>
+            <a href={path`/runs/${run.name}` + (VIEWS[method] ?? "")}>
               {question} <small class="quiet">{METHODS[method].title}</small>
             </a>
           )
