@@ -55,7 +55,8 @@ class FlowActions(RunActions):
             whole = runs.named(connection, name_of(name))
             if _is_flow_map(whole, clusters, parameters):
                 return self.show(whole.name)
-            labels = Part.of(connection, whole, _listed(clusters)).clusters
+            is_dataset = clusters is None and not isinstance(whole, RunRecord)
+            labels = None if is_dataset else Part.of(connection, whole, _listed(clusters)).clusters
         if labels is None:
             return self.submit("flows", whole.name, choices, wait)[0].checked()
         return self.submit_within(whole.name, sorted(set(labels.tolist())), "flows", choices, wait)[
