@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 LISTED_CHARACTERS = 100
 STRETCHED = (
-    "The data spans so much of the Earth that the outer cells are stretched. Try one region at a time."
+    "The data spans so much of the Earth that its edges are stretched. Try one region at a time."
 )
 MethodName = Annotated[
     str,

@@ -11,7 +11,7 @@ from wayfold.client.session import name_of
 from wayfold.errors import WayfoldError
 from wayfold.methods.cube.parameters import CubeParameters
 from wayfold.methods.flows.parameters import FlowParameters
-from wayfold.store import console, runs
+from wayfold.store import runs
 from wayfold.store.runs import RunRecord
 from wayfold.validation import validated
 
@@ -91,6 +91,8 @@ class FlowActions(RunActions):
             yield from cubes.fixes(connection, whole, checked)
 
     def _rows(self, run: str | Run, method: str, view: str, columns: list[str]) -> "pl.DataFrame":
+        from wayfold.store import console
+
         with self.engine.connect() as connection:
             found = runs.finished(connection, name_of(run))
         if found.method != method:

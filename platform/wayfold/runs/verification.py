@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from wayfold.errors import NotFoundError
 from wayfold.records import Record
-from wayfold.store import audit, densities, removal, replays, runs
+from wayfold.store import audit, removal, replays, runs
 from wayfold.store.audit import Action
 from wayfold.store.runs import RunRecord
 from wayfold.store.tallies import is_close
@@ -93,6 +93,8 @@ def begin(attempt: "Attempt", replay: RunRecord) -> RunRecord:
             and run.density_set_id
             and not _estimates_alike(connection, run.density_set_id)
         ):
+            from wayfold.store import densities  # It needs SciPy, which commands do without.
+
             densities.attach(connection, replay.id, run.density_set_id, run.parameters)
             (replay,) = runs.by_keys(connection, [replay.id])
 

@@ -71,7 +71,7 @@ export function RunPage({ name }: { name: string }) {
       <Problem error={error ?? run.error} />
       {run.metrics.scale_error > 0.1 && (
         <p class="quiet">
-          The data spans so much of the Earth that the outer cells are stretched. Try one region at a time.
+          The data spans so much of the Earth that its edges are stretched. Try one region at a time.
         </p>
       )}
       {isUnfinished(run) && run.estimate && <p class="quiet">{run.estimate}</p>}
