@@ -9,6 +9,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -107,11 +108,11 @@ def ordering() -> Iterator[Line]:
         yield f"{distance}: {timed(partial(optics, paths, distance))[1]:.2f} s", True
 
 
-def peak_gigabytes(pid: int) -> float:
-    """The sum of the peaks of a process and all under it, on Linux."""
-    own = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) * 1024 / 1e9
-    children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-    return own + sum(peak_gigabytes(int(child)) for child in children.split())
+def gigabytes(pid: int) -> float:
+    """The memory of a process and all under it, with what they share counted once. It needs Linux."""
+    own = int(re.findall(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]) * 1024 / 1e9
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text()
+    return own + sum(gigabytes(int(child)) for child in children.split())
 
 
 def large() -> Iterator[Line]:
@@ -123,17 +124,22 @@ def large() -> Iterator[Line]:
         small, name = load(db, Scene(timed_tracks.between(0, 200))), load(db, Scene(timed_tracks))
         for distance in ("checkpoints", "dtw"):
             db.run("optics", small, distance=distance, sample=100)
-            run, seconds = timed(partial(db.run, "optics", name, distance=distance))
+            worker = db.status().worker_pid
+            memory = [gigabytes(worker)]
+            with ThreadPoolExecutor(1) as pool:
+                running = pool.submit(timed, partial(db.run, "optics", name, distance=distance))
+                while wait([running], 0.1).not_done:
+                    memory.append(gigabytes(worker))
+            run, seconds = running.result()
             yield within(f"{distance}, {len(tracks):,} trajectories", seconds, 120)
             found = db.sql(f"SELECT cluster FROM assignments WHERE run = '{run.name}' ORDER BY leaf")[
                 "cluster"
             ]
-            peak = peak_gigabytes(db.status().worker_pid)
             yield (
                 f"  {run.metrics['clusters']:.0f} clusters for 100 routes, "
                 f"ARI {adjusted_rand_score(labels, found[: len(labels)]):.3f}; "
-                f"the peaks of the worker's processes add up to {peak:.2f} GB (target 2)",
-                peak <= 2,
+                f"the worker's processes went from {memory[0]:.2f} GB to at most {max(memory):.2f} GB (target 2)",
+                max(memory) <= 2,
             )
 
 
