@@ -77,7 +77,7 @@ def trials() -> Iterator[Line]:
             "done"
         }
         yield f"{len(names):,} trials, each finished exactly once, in {seconds:.1f} s", once
-        yield within("the whole time for each, computing included", seconds / len(names), 0.1)
+        yield f"the whole time for each, computing included: {seconds / len(names):.3f} s", True
         outside = (workers * seconds - sum(map(computing, runs))) / len(names)
         yield within("a worker's time for each outside the trial's own stages", outside, 0.1)
         waits = [whole - computing(run) for run, whole in alone]

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from sqlalchemy import Engine
+from sqlalchemy.exc import SQLAlchemyError
 
 from wayfold import settings
 from wayfold.errors import WayfoldError
 from wayfold.local.home import Home
 from wayfold.local.servers import external
 from wayfold.queueing.failures import report_failure
-from wayfold.store.database import OUTAGES
 from wayfold.store.parts import Part
 from wayfold.store.queue import Claim
 
@@ -87,7 +87,7 @@ class Watch:
         while True:
             time.sleep(pause)
             if current := self._current:
-                with suppress(OSError, *OUTAGES):
+                with suppress(OSError, SQLAlchemyError):
                     check(current)
 
     def _check_limits(self, watched: _Watched) -> None:
