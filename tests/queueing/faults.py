@@ -5,6 +5,7 @@ import signal
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import requests
@@ -82,13 +83,13 @@ class Stage:
                 path = f"/runs/{self.api.post('/runs', method='ib', dataset=dataset)[0]['name']}"
             waiting()
             name = self.api.get(path)["name"]
-            pids = [self._pid(victim, name) for victim in fault.victims]
+            pids = self._pids(fault.victims, name)
             if fault.lag is None:
-                _kill(pids)
+                _kill(*pids)
         released = time.monotonic()
         if fault.lag is not None:
             time.sleep(fault.lag * self.seconds[fault.moment])
-            _kill(pids)
+            _kill(*pids)
         work = self._ended(path)
         self.seconds.setdefault(fault.moment, time.monotonic() - released)
         eventually(self._answers)
@@ -109,10 +110,15 @@ class Stage:
         assert work["state"] == "done", work["error"]
         return work
 
-    def _pid(self, victim, name):
-        if victim != "child":
-            return self.db.status().services[victim]
-        return eventually(lambda: [one.pid for one in self.db.workers().processes if one.doing == name])[0]
+    def _pids(self, victims, name):
+        """The processes to kill, and those that must then go by themselves."""
+        pids = self.db.status().services
+        if "child" in victims:
+            (pids["child"],) = eventually(
+                lambda: [one.pid for one in self.db.workers().processes if one.doing == name]
+            )
+        killed = [pids[victim] for victim in victims]
+        return killed, [pid for one in killed for pid in _family(one)]
 
     def _answers(self):
         with suppress(requests.RequestException, *OUTAGES):
@@ -132,7 +138,22 @@ class Stage:
         return [self.db.sql(query).rows() for query in queries]
 
 
-def _kill(pids):
-    for pid in pids:
+def _family(pid):
+    """A process and all that descend from it."""
+    with suppress(OSError):
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return [pid, *(one for child in children for one in _family(int(child)))]
+    return []
+
+
+def _is_gone(pid):
+    with suppress(OSError):
+        return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
+    return True
+
+
+def _kill(killed, doomed):
+    for pid in killed:
         with suppress(ProcessLookupError):  # A child goes with its worker.
             os.kill(pid, signal.SIGKILL)
+    eventually(lambda: all(map(_is_gone, doomed)))

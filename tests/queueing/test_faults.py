@@ -58,6 +58,17 @@ def test_work_survives_a_kill(stage, victims, moment):
     assert stage.inflict(Fault(victims, moment)) == ["queue", "requeue", "finish"]
 
 
+def test_a_worker_goes_on_after_all_its_runs_ended_while_the_broker_was_away(own, calm):
+    own.up()
+    with held_at(own, "assignments"):
+        both = own.sweep("ib", calm.dataset, bins=[16, 17], wait=False)
+        eventually(lambda: all(own.show(run.name).stage == "storing" for run in both))
+        own._services.supervisor.stop("valkey")
+    eventually(lambda: not own.workers().queue and not any(one.doing for one in own.workers().processes))
+    run = own.run("ib", calm.dataset, wait=False)
+    eventually(lambda: own.show(run.name).state == "done")
+
+
 def test_a_run_that_keeps_losing_its_worker_fails_with_a_cause(own, calm):
     with own.engine.begin() as connection:
         (run,) = submit.sweep(connection, "test", "ib", calm.dataset, {})

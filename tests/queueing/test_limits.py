@@ -53,6 +53,5 @@ def test_a_run_fails_when_the_database_finds_its_disk_full(rig):
         owner.execute("TRUNCATE wayfold.upload_pieces")
         owner.execute("ALTER TABLE wayfold.upload_pieces SET TABLESPACE small")
         assert_fails(rig, "flood", "The database's disk is full")
-        owner.execute("TRUNCATE wayfold.upload_pieces")
         owner.execute("ALTER TABLE wayfold.upload_pieces SET TABLESPACE pg_default")
         owner.execute("DROP TABLESPACE small")

@@ -4,7 +4,7 @@ from tests.conftest import held_at
 
 
 def test_the_page_shows_who_does_a_run_and_cancels_it(page, db, junction):
-    with held_at(db, "metrics") as waiting:
+    with held_at(db, "assignments") as waiting:
         run = db.run("ib", junction, wait=False)
         waiting()
         page.goto("/workers")

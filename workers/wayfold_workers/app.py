@@ -29,9 +29,6 @@ watch = Watch(engine)
 app = broker.app
 app.conf.update(
     worker_pool_start_method="spawn",
-    # Together these keep a busy worker from holding messages that an idle one could answer.
-    worker_prefetch_multiplier=1,
-    task_acks_late=True,
     worker_cancel_long_running_tasks_on_connection_loss=False,
     worker_enable_prefetch_count_reduction=False,
     worker_proc_alive_timeout=600,
@@ -40,6 +37,12 @@ app.conf.update(
     task_time_limit=settings.time_limit() + 60,  # For a process too stuck for its own watch to run.
     broker_connection_max_retries=None,
 )
+# A busy worker must not hold messages that an idle one could answer. On Redis that cannot rest on a count of
+# unacknowledged messages: one that is acknowledged while the server is away stays counted, and the worker goes deaf.
+if servers.broker_url.startswith("amqp"):
+    app.conf.update(worker_prefetch_multiplier=1, task_acks_late=True)
+else:
+    app.conf.update(worker_prefetch_multiplier=0, worker_disable_prefetch=True)
 
 
 @app.task(name=TASK)
@@ -61,6 +64,8 @@ def _get_ready(**_: Any) -> None:
     from wayfold_workers import process  # Only the processes that compute import the methods.
 
     process.get_ready(engine, broker, watch, LANE)
+    if LANE == "main":
+        os.nice(5)  # On a shared machine, pages, previews and the database go before trials.
 
 
 def _let_the_main_lane_start() -> None:
