@@ -44,6 +44,8 @@ def main() -> None:
                 outcome, why = "FAILED", f" {error}\n{stage.db.home.log('worker').read_text()[-2000:]}"
             outcomes[outcome] += 1
             print(f"{number:3} {fault}: {outcome} in {time.monotonic() - start:.1f} s{why}", flush=True)
+            if why:  # The home may be in no state to go on.
+                break
     print(f"{outcomes.total()} faults:", ", ".join(f"{count} {name}" for name, count in outcomes.items()))
     sys.exit(int("FAILED" in outcomes))
 
