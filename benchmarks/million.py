@@ -43,7 +43,9 @@ def gigabytes(pid: int) -> float:
 
 
 def _stages(run: Run) -> str:
-    return ", ".join(f"{name[8:]} {value:.1f}" for name, value in run.metrics.items() if name.startswith("seconds_"))
+    return ", ".join(
+        f"{name[8:]} {value:.1f}" for name, value in run.metrics.items() if name.startswith("seconds_")
+    )
 
 
 def million() -> Iterator[Line]:
@@ -58,11 +60,19 @@ def million() -> Iterator[Line]:
             time.sleep(0.5)
         run, seconds = trial.result()
         yield within(f"{count:,} trajectories ({_stages(run)})", seconds, 300)
-        yield f"peak memory of all services: {peaks[0]:.2f} GB (target 4); of the workers: {peaks[1]:.2f}", peaks[0] <= 4
+        yield (
+            f"peak memory of all services: {peaks[0]:.2f} GB (target 4); of the workers: {peaks[1]:.2f}",
+            peaks[0] <= 4,
+        )
         yield f"the estimate: {run.estimate}", True
-        placed = db.sql(f"SELECT count(*) FROM assignments WHERE run = '{run.name}' AND outlier_score >= 0").item()
+        placed = db.sql(
+            f"SELECT count(*) FROM assignments WHERE run = '{run.name}' AND outlier_score >= 0"
+        ).item()
         leaves, clusters = (run.metrics.get(name, count) for name in ("leaves", "clusters"))
-        yield f"{leaves:,.0f} leaves, {clusters:.0f} clusters, {placed:,} trajectories scored", placed == count
+        yield (
+            f"{leaves:,.0f} leaves, {clusters:.0f} clusters, {placed:,} trajectories scored",
+            placed == count,
+        )
 
 
 def _kept(densities: csr_array, run: Run) -> float:
@@ -82,7 +92,10 @@ def information() -> Iterator[Line]:
             exact = db.run("ib", name)
             densities = estimate(scene.tracks, IBParameters.among(exact.parameters)).matrix
             summary = db.run("ib", name, leaves=len(scene.tracks) // PER_LEAF)
-            yield f"{title}: {exact.metrics['clusters']:.0f} clusters exact, {summary.metrics['clusters']:.0f} summarised", True
+            yield (
+                f"{title}: {exact.metrics['clusters']:.0f} clusters exact, {summary.metrics['clusters']:.0f} summarised",
+                True,
+            )
             for theirs in (exact, exact.cut(100)):
                 clusters = int(theirs.metrics["clusters"])
                 ours = summary if summary.metrics["clusters"] == clusters else summary.cut(clusters)

@@ -2,23 +2,21 @@
 
     python -m benchmarks.traclass [classes] [corridors] [peer] [million] [apply]
 
-WAYFOLD_TEST_DATA must name the folder of public datasets for all but `million`. SCALE=0.1 shrinks the last three,
+WAYFOLD_TEST_DATA must name the folder of public datasets for all but `million`. WAYFOLD_BENCH_SCALE=0.1 shrinks the last three,
 whose targets then mean nothing. Memory is read from Linux's /proc.
 """
 
 import io
-import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 import shapely
 from scipy.spatial import KDTree
 
+from benchmarks.machine import SCALE, family, peak_gigabytes, public
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import load, scratch_home
 from wayfold import connect
@@ -28,14 +26,7 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.herds import herds
 from wayfold.tracks.scenes import city_trips
 
-SCALE = float(os.environ.get("SCALE", 1))
 CITY_TRIPS = 260_000
-
-
-def public(name: str) -> Path:
-    if not os.environ.get("WAYFOLD_TEST_DATA"):
-        raise SystemExit("This part needs WAYFOLD_TEST_DATA to name the folder of public datasets.")
-    return Path(os.environ["WAYFOLD_TEST_DATA"], name)
 
 
 def tra(name: str) -> list[np.ndarray]:
@@ -108,24 +99,14 @@ def peer() -> Iterator[Line]:
     )
 
 
-def peak_gigabytes(pid: int) -> float:
-    """The most that a process or any one of its descendants has held."""
-    own = (
-        int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text() + "VmHWM: 0")[0])
-        * 1024
-        / 1e9
-    )
-    children = [
-        child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
-    ]
-    return max([own, *(peak_gigabytes(int(child)) for child in children)])
-
-
 def million() -> Iterator[Line]:
     """A default TRACLUS run on generated city trips."""
     with services("traclus") as db:
         run, seconds = timed(partial(db.run, "traclus", load(db, city_trips(int(CITY_TRIPS * SCALE)))))
-        segments, peak = int(run.metrics["segments"]), peak_gigabytes(db.status().worker_pid)
+        segments, peak = (
+            int(run.metrics["segments"]),
+            max(map(peak_gigabytes, family(db.status().worker_pid))),
+        )
         stages = [
             f"{name[8:]} {value:.1f}" for name, value in run.metrics.items() if name.startswith("seconds_")
         ]

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 LISTED_CHARACTERS = 100
-STRETCHED = (
-    "The data spans so much of the Earth that its edges are stretched. Try one region at a time."
-)
+STRETCHED = "The data spans so much of the Earth that its edges are stretched. Try one region at a time."
 MethodName = Annotated[
     str,
     typer.Argument(metavar="METHOD", help="Such as ib. `wayfold methods` lists them, with their parameters."),

@@ -224,7 +224,9 @@ class Run(RunRecord):
 
     def assignments(self) -> "pl.DataFrame":
         return self._view(
-            "assignments", "trajectory, cluster, tree_cluster, leaf, outlier_score, object, label", "leaf, trajectory"
+            "assignments",
+            "trajectory, cluster, tree_cluster, leaf, outlier_score, object, label",
+            "leaf, trajectory",
         )
 
     def predictions(self) -> "pl.DataFrame":
