@@ -14,7 +14,7 @@ setup: .venv/installed $(BUNDLE)
 
 test: setup browser
 	$(BIN)/python -m tests.deployment.programs
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -3,10 +3,8 @@
 WAYFOLD_TEST_DATA=FOLDER python -m benchmarks.accuracy [public] [strays] [generated] [unlabelled]
 """
 
-import os
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -17,6 +15,7 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.machine import public
 from benchmarks.measuring import Line, report
 from benchmarks.scenes import RECIPES, wanderers, with_strays
 from wayfold.arrays import Floats, Ints
@@ -58,11 +57,7 @@ def accuracy(clusters: Ints, labels: Ints) -> float:
 
 @cache
 def load(name: str) -> tuple[Tracks, Ints]:
-    if not os.environ.get("WAYFOLD_TEST_DATA"):
-        raise SystemExit(
-            "Set WAYFOLD_TEST_DATA to the folder of public datasets, or run: generated unlabelled"
-        )
-    folder = Path(os.environ["WAYFOLD_TEST_DATA"]) / "labelled"
+    folder = public("labelled")
     if name == "traffic":
         parts = pl.read_csv(folder / "traffic.csv").partition_by("id")
         paths, labels = [p.select("x", "y").to_numpy() for p in parts], [p["label"][0] for p in parts]

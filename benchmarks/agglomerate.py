@@ -3,8 +3,6 @@
 python -m benchmarks.agglomerate [vlfeat] [scale] [backtracking] [crowds]
 """
 
-import resource
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,6 +14,7 @@ from scipy import sparse
 from scipy.special import entr
 
 from benchmarks import vlfeat
+from benchmarks.machine import peak_gigabytes
 from benchmarks.measuring import Line, report, timed
 from wayfold.kernels import thread_count
 from wayfold.methods.ib import agglomerate, branch, candidates
@@ -75,9 +74,7 @@ def _large(name: str, attribute: Attribute) -> Line:
     warm_up()
     densities = densities_of(SCENES[name](100_000, 0).tracks, attribute)
     hierarchy, seconds = timed(partial(agglomerate, densities))
-    peak = (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    )
+    peak = peak_gigabytes()
     _, listing = timed(partial(candidates, densities, hierarchy))
     error = abs(hierarchy.information - information(densities))
     text = (

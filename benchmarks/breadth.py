@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlencode
 
+from benchmarks.machine import gigabytes
 from benchmarks.measuring import Line, report, timed
-from benchmarks.million import gigabytes
 from benchmarks.shapes import SHAPES, frame
 from benchmarks.workbench import site
 from tests.conftest import Command

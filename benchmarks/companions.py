@@ -6,16 +6,12 @@ The scale shortens the scenes, which always have 10,000 objects. The pedestrians
 """
 
 import json
-import os
-import resource
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from http.client import HTTPConnection
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +20,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from benchmarks.machine import SCALE, peak_gigabytes, public
 from benchmarks.measuring import Line, report, timed
 from tests.conftest import scratch_home
 from tests.methods.companions.plain import pair_score
@@ -39,7 +36,6 @@ from wayfold.methods.companions.snapshots import MICROSECONDS, Fixes
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import Scene
 
-SCALE = float(os.environ.get("WAYFOLD_BENCH_SCALE", 1))
 OBJECTS, SNAPSHOTS = 10_000, max(round(1440 * SCALE), 30)
 COMPARED = max(SNAPSHOTS // 10, 15)  # The snapshots that the engines which compare all pairs are given.
 RULES = {"eps": 20, "interval": 10, "min_size": 3}
@@ -104,17 +100,15 @@ def same(a: Groups, b: Groups) -> bool:
     return all(map(np.array_equal, vars(a).values(), vars(b).values()))
 
 
-def peak_gigabytes() -> float:
+def peak_of_a_search() -> float:
     searched(parties(SNAPSHOTS))
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    )
+    return peak_gigabytes()
 
 
 def engines() -> Iterator[Line]:
     """10,000 objects in groups of about 5. Times include interpolation, and are for each snapshot."""
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        peak = fresh.submit(peak_gigabytes).result()
+        peak = fresh.submit(peak_of_a_search).result()
     yield f"peak memory of a process that makes and searches the scene: {peak:.2f} GB (target 1 GB)", peak < 1
     tracks = parties(SNAPSHOTS)
     peer = scipy_clustering(tracks)
@@ -202,10 +196,7 @@ def monitor() -> Iterator[Line]:
 
 def pedestrians() -> Iterator[Line]:
     """F1 over the pairs that walk together in eth, zara01 and zara02, as labelled by Pellegrini and by Lerner et al."""
-    if not os.environ.get("WAYFOLD_TEST_DATA"):
-        yield "skipped: WAYFOLD_TEST_DATA does not name the folder of public datasets", True
-        return
-    folder = Path(os.environ["WAYFOLD_TEST_DATA"]) / "groups"
+    folder = public("groups")
     for values in ({}, {"eps": "1.2m", "min_duration": "6s"}, {"eps": "1.4m", "min_duration": "6s"}):
         scores = []
         for scene in ("eth", "zara01", "zara02"):

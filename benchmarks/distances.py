@@ -2,16 +2,14 @@
 
     python -m benchmarks.distances [pairwise] [optics] [large]
 
-WAYFOLD_BENCHMARK_SCALE=0.1 makes every input smaller, for a quick look. The targets are for the full size.
+WAYFOLD_BENCH_SCALE=0.1 makes every input smaller, for a quick look. The targets are for the full size.
 """
 
 import os
-import re
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from pathlib import Path
 from time import perf_counter
 
 import numpy as np
@@ -21,6 +19,7 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import OPTICS
 from sklearn.metrics import adjusted_rand_score
 
+from benchmarks.machine import SCALE, gigabytes
 from benchmarks.measuring import Line, report, timed, within
 from benchmarks.scenes import Recipe, curves, with_strays
 from tests.conftest import load, scratch_home
@@ -32,7 +31,6 @@ from wayfold.methods.distances import pairwise
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import Scene
 
-SCALE = float(os.environ.get("WAYFOLD_BENCHMARK_SCALE", 1))
 PEER_NAMES = {"dtw": "dtw", "frechet": "discret_frechet", "hausdorff": "hausdorff", "sspd": "sspd"}
 os.environ["RAYON_NUM_THREADS"] = str(thread_count())
 
@@ -106,13 +104,6 @@ def ordering() -> Iterator[Line]:
     for distance in ("checkpoints", "frechet", "hausdorff", "sspd"):
         optics(paths[:200], distance)
         yield f"{distance}: {timed(partial(optics, paths, distance))[1]:.2f} s", True
-
-
-def gigabytes(pid: int) -> float:
-    """The memory of a process and all under it, with what they share counted once. It needs Linux."""
-    own = int(re.findall(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]) * 1024 / 1e9
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text()
-    return own + sum(gigabytes(int(child)) for child in children.split())
 
 
 def large() -> Iterator[Line]:

@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from benchmarks.machine import SCALE
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import load, scratch_home
 from wayfold import connect
@@ -25,7 +26,6 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.projection import flatten
 from wayfold.tracks.scenes import city_trips
 
-SCALE = float(os.environ.get("WAYFOLD_BENCH_SCALE", "1"))
 TIMES_AS_FAST, SECONDS = 200, 5
 
 

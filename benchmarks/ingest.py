@@ -6,7 +6,6 @@ A load is timed from the call to its commit, with the indexes in place. It needs
 temporary folder.
 """
 
-import re
 import shutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +20,7 @@ from typing import Any
 
 import wayfold
 from benchmarks import ingest_files as generated
+from benchmarks.machine import peak_gigabytes
 from benchmarks.measuring import Line, report, timed
 from tests.conftest import scratch_home
 from wayfold.store.database import open_engine
@@ -37,8 +37,7 @@ def load_alone(home: Path, path: Path, name: str) -> tuple[float, int, int]:
     """In a new process: the seconds, imports included, the points and the peak bytes of one load."""
     start = perf_counter()
     points = wayfold.connect(home).ingest(path, name).points
-    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return perf_counter() - start, points, int(peak) * 1024
+    return perf_counter() - start, points, round(peak_gigabytes() * 1e9)
 
 
 class Bench:

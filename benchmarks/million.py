@@ -1,23 +1,21 @@
 """Measures summarised trials, on private services in a scratch home. It reads memory from Linux's /proc.
 
-    [SCALE=0.3] python -m benchmarks.million [million] [information] [workers]
+    [WAYFOLD_BENCH_SCALE=0.3] python -m benchmarks.million [million] [information] [workers]
 
-SCALE multiplies the number of trajectories. The targets hold for 1.
+WAYFOLD_BENCH_SCALE multiplies the number of trajectories. The targets hold for 1.
 """
 
-import os
 import subprocess
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import rel_entr
 
+from benchmarks.machine import SCALE, gigabytes
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import Command, eventually, load, scratch_home
 from wayfold import connect
@@ -27,19 +25,8 @@ from wayfold.methods.ib.footprint import USUAL_LEAVES
 from wayfold.methods.ib.parameters import IBParameters
 from wayfold.tracks.scenes import city_trips, crossroads
 
-SCALE = float(os.environ.get("SCALE", 1))
 PER_LEAF = 1_000_000 // USUAL_LEAVES  # Smaller data is summarised as much as a million is.
 FANNED_OUT = ("sorting", "summarising", "assigning")
-
-
-def gigabytes(pid: int) -> float:
-    """Of a process and its descendants, with shared pages counted once."""
-    total, folder = 0.0, Path(f"/proc/{pid}")
-    with suppress(OSError, IndexError):  # It may end meanwhile.
-        total += int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0]) * 1024 / 1e9
-        for task in folder.glob("task/*/children"):
-            total += sum(map(gigabytes, map(int, task.read_text().split())))
-    return total
 
 
 def _stages(run: Run) -> str:
@@ -93,7 +80,7 @@ def information() -> Iterator[Line]:
             densities = estimate(scene.tracks, IBParameters.among(exact.parameters)).matrix
             summary = db.run("ib", name, leaves=len(scene.tracks) // PER_LEAF)
             yield (
-                f"{title}: {exact.metrics['clusters']:.0f} clusters exact, {summary.metrics['clusters']:.0f} summarised",
+                f"{title}: {exact.metrics['clusters']:g} clusters exact, {summary.metrics['clusters']:g} summarised",
                 True,
             )
             for theirs in (exact, exact.cut(100)):

@@ -8,10 +8,8 @@ Linux, and 8 GB free in the temporary folder. The real trips need WAYFOLD_TEST_D
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +21,7 @@ import numpy as np
 import polars as pl
 
 import wayfold
+from benchmarks.machine import SCALE, gigabytes
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import Command, load, scratch_home
 from wayfold.client import Run
@@ -30,29 +29,17 @@ from wayfold.kernels import map_ranges
 from wayfold.tracks.commutes import Town, commutes
 from wayfold.tracks.projection import Projection
 
-TRIPS = round(2_260_000 * float(os.environ.get("WAYFOLD_BENCH_SCALE", 1)))
+TRIPS = round(2_260_000 * SCALE)
 TAXIS, DAYS, SIDE, BATCH = 11_000, 6, 22, 50_000
 CITY = Projection(114.3, 30.6)
 REAL = {"porto_taxis.csv": {}, "chicago_shuttles.zip": {"columns": "x,y,t", "crs": "EPSG:32616"}}
 PERIODS = [{}, {"days": "mon", "hours": "8-10"}, {"days": "mon-fri", "hours": "16-19"}, {"hours": "6-23"}]
 
 
-def usage(pid: int) -> np.ndarray:
-    """The bytes and the CPU seconds of a process and its descendants, with each shared page counted once."""
-    with suppress(OSError, IndexError):
-        kilobytes = re.findall(r"Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[0]
-        ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
-        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-        own = np.array([1024 * int(kilobytes), sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")])
-        return own + sum(usage(int(child)) for child in children.split())
-    return np.zeros(2)
-
-
 class Built(NamedTuple):
     run: Run
     seconds: float
-    cpu_seconds: float
-    peak_bytes: float
+    peak_gigabytes: float
     trip_bytes: int
     model_bytes: int
 
@@ -83,17 +70,17 @@ class Bench:
             map_ranges(lambda a, b: self.fixes(a, b).write_parquet(f"{folder}/{a:09}.parquet"), TRIPS, BATCH)
             self.db.ingest(sorted(Path(folder).iterdir()), "city", object="object")
         services = self.db.status().services.values()
-        used = [sum(map(usage, services))]
+        used = [sum(map(gigabytes, services))]
         with ThreadPoolExecutor(1) as pool:
             running = pool.submit(timed, partial(self.db.run, "movements", "city"))
             while wait([running], 0.25).not_done:
-                used.append(sum(map(usage, services)))
-        used.append(sum(map(usage, services)))
+                used.append(sum(map(gigabytes, services)))
+        used.append(sum(map(gigabytes, services)))
         trips, model = (
             self.table_bytes("^trajectories$") - before[0],
             self.table_bytes("^movement_") - before[1],
         )
-        return Built(*running.result(), used[-1][1] - used[0][1], max(size for size, _ in used), trips, model)
+        return Built(*running.result(), max(used), trips, model)
 
     def real(self) -> Iterator[Line]:
         """Held-out real trips, with the defaults. Strict transitions are given for comparison."""
@@ -111,7 +98,7 @@ class Bench:
 
     def build(self) -> Iterator[Line]:
         """Building the model, validation included."""
-        run, seconds, cpu_seconds, peak, trips, model = self.built
+        run, seconds, peak, trips, model = self.built
         (points,) = self.db.sql("SELECT points FROM analytics.datasets WHERE name = 'city'")["points"]
         counts = ", ".join(
             f"{run.metrics[name]:,.0f} {name}" for name in ("trips", "cells", "slices", "routes")
@@ -121,8 +108,8 @@ class Bench:
         stages = (
             f"{name[8:]} {spent:.1f}" for name, spent in run.metrics.items() if name.startswith("seconds_")
         )
-        yield f"seconds by stage: {', '.join(stages)}; of CPU in all: {cpu_seconds:.0f}", True
-        yield f"peak memory of all services together: {peak / 1e9:.2f} GB (target 4 GB)", peak <= 4e9
+        yield f"seconds by stage: {', '.join(stages)}", True
+        yield f"peak memory of all services together: {peak:.2f} GB (target 4 GB)", peak <= 4
         sizes = f"{model / 1e6:.0f} MB, {model / trips:.1%} of the trips' {trips / 1e6:,.0f} MB"
         yield f"on disk: {sizes} (target 10%)", model <= trips / 10
         yield scores(run)

@@ -2,8 +2,8 @@
 
     python -m benchmarks.traclass [classes] [corridors] [peer] [million] [apply]
 
-WAYFOLD_TEST_DATA must name the folder of public datasets for all but `million`. WAYFOLD_BENCH_SCALE=0.1 shrinks the last three,
-whose targets then mean nothing. Memory is read from Linux's /proc.
+WAYFOLD_TEST_DATA must name the folder of public datasets for all but `million`.
+WAYFOLD_BENCH_SCALE=0.1 shrinks the last three, whose targets then mean nothing. Memory is read from Linux's /proc.
 """
 
 import io
