@@ -15,7 +15,7 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.machine import public
+from benchmarks.machine import public_data
 from benchmarks.measuring import Line, report
 from benchmarks.scenes import RECIPES, wanderers, with_strays
 from wayfold.arrays import Floats, Ints
@@ -57,7 +57,7 @@ def accuracy(clusters: Ints, labels: Ints) -> float:
 
 @cache
 def load(name: str) -> tuple[Tracks, Ints]:
-    folder = public("labelled")
+    folder = public_data("labelled")
     if name == "traffic":
         parts = pl.read_csv(folder / "traffic.csv").partition_by("id")
         paths, labels = [p.select("x", "y").to_numpy() for p in parts], [p["label"][0] for p in parts]

@@ -20,7 +20,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from benchmarks.machine import SCALE, peak_gigabytes, public
+from benchmarks.machine import SCALE, peak_gigabytes, public_data
 from benchmarks.measuring import Line, report, timed
 from tests.conftest import scratch_home
 from tests.methods.companions.plain import pair_score
@@ -196,7 +196,7 @@ def monitor() -> Iterator[Line]:
 
 def pedestrians() -> Iterator[Line]:
     """F1 over the pairs that walk together in eth, zara01 and zara02, as labelled by Pellegrini and by Lerner et al."""
-    folder = public("groups")
+    folder = public_data("groups")
     for values in ({}, {"eps": "1.2m", "min_duration": "6s"}, {"eps": "1.4m", "min_duration": "6s"}):
         scores = []
         for scene in ("eth", "zara01", "zara02"):

@@ -8,7 +8,7 @@ from pathlib import Path
 SCALE = float(os.environ.get("WAYFOLD_BENCH_SCALE") or 1)
 
 
-def public(name: str) -> Path:
+def public_data(name: str) -> Path:
     if not os.environ.get("WAYFOLD_TEST_DATA"):
         raise SystemExit("This part needs WAYFOLD_TEST_DATA to name the folder of public datasets.")
     return Path(os.environ["WAYFOLD_TEST_DATA"], name)

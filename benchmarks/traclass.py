@@ -16,7 +16,7 @@ import polars as pl
 import shapely
 from scipy.spatial import KDTree
 
-from benchmarks.machine import SCALE, family, peak_gigabytes, public
+from benchmarks.machine import SCALE, family, peak_gigabytes, public_data
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import load, scratch_home
 from wayfold import connect
@@ -30,7 +30,7 @@ CITY_TRIPS = 260_000
 
 
 def tra(name: str) -> list[np.ndarray]:
-    lines = public(f"segments/{name}.tra").read_text().strip().splitlines()[2:]
+    lines = public_data(f"segments/{name}.tra").read_text().strip().splitlines()[2:]
     return [np.array(line.split()[2:], float).reshape(-1, 2) for line in lines]
 
 
@@ -53,7 +53,7 @@ def classes() -> Iterator[Line]:
     }
     with services("traclass") as db:
         for name in ("animals", "hurricanes"):
-            db.ingest(public(f"classes/{name}.csv"), name)
+            db.ingest(public_data(f"classes/{name}.csv"), name)
             for title, (parameters, goal) in list(variants.items())[: 4 if name == "animals" else 2]:
                 run, seconds = timed(partial(db.run, "traclass", name, **parameters))
                 assert (run.parameters["folds"], run.parameters["repeats"]) == (5, 5)
@@ -120,7 +120,7 @@ def million() -> Iterator[Line]:
 
 def apply() -> Iterator[Line]:
     """Applying the animals' default model to jittered copies of them, of 147 fixes on average, with reasons."""
-    animals, copies = pl.read_csv(public("classes/animals.csv")), max(int(200 * SCALE), 1)
+    animals, copies = pl.read_csv(public_data("classes/animals.csv")), max(int(200 * SCALE), 1)
     many = pl.concat(animals.with_columns(pl.col("id") + 1000 * copy) for copy in range(copies))
     east, north = np.random.default_rng(0).normal(0, 15, (2, len(many)))
     with services("traclass") as db:
