@@ -1,8 +1,5 @@
 """What holds for every view in `analytics`."""
 
-from tests.conftest import load
-from wayfold.tracks.scenes import crossroads
-
 FILTERS = """
     SELECT table_name, column_name FROM information_schema.columns
     WHERE table_schema = 'analytics' AND column_name IN ('run', 'dataset')
@@ -18,13 +15,12 @@ def whole_scans(plan):
         yield from whole_scans(part)
 
 
-def test_one_run_or_dataset_can_be_read_from_any_view_by_index(db, trial):
-    for seed in range(4):  # With only one dataset, reading the whole table is the best plan.
-        load(db, crossroads(240, seed))
+def test_one_run_or_dataset_can_be_read_from_any_view_by_index(db):
     filters, scanned = db.sql(FILTERS).rows(), {}
     with db.engine.connect() as connection:
         for setting in ("seqscan", "hashjoin", "mergejoin", "material"):  # On small tables these are cheaper.
             connection.exec_driver_sql(f"SET LOCAL enable_{setting} = off")
+        connection.exec_driver_sql("SET LOCAL join_collapse_limit = 1")  # So is starting from them.
         for view, column in filters:
             query = f"EXPLAIN (FORMAT JSON) SELECT * FROM analytics.{view} WHERE {column} = 'IB-1'"
             if tables := list(whole_scans(connection.exec_driver_sql(query).scalar()[0]["Plan"])):

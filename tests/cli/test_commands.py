@@ -17,8 +17,9 @@ def test_help_imports_none_of_the_stack():
 
 
 def test_every_command_takes_json():
-    for name, command in get_command(app).commands.items():
-        assert any("--json" in option.opts for option in command.params), name
+    for name, group in get_command(app).commands.items():
+        for command in getattr(group, "commands", {name: group}).values():
+            assert any("--json" in option.opts for option in command.params), (name, command.name)
 
 
 def test_run_cut_branch_and_compare(wayfold, junction):

@@ -113,6 +113,7 @@ def guard(app: Flask, client: Client, token: str, hosts: Collection[str] = ()) -
     @app.post("/sign-out")
     @needs("viewer")
     def sign_out() -> Redirect:
+        """End a browser's session."""
         response, g.signs_in = redirect("/", 303), False
         response.delete_cookie(cookie())
         return response

@@ -29,7 +29,8 @@ export function Verify({ run, onVerdict }: { run: Run; onVerdict: () => void }) 
   const { act, busy, error } = useAction();
   const checks = found.value?.checks ?? [];
   const underway = !!found.value && isUnfinished(found.value);
-  useEffect(() => (underway ? onVerdict : undefined), [underway]);
+  const verdicts = checks.map(({ time }) => time ?? "").join("");
+  useEffect(() => void (verdicts && onVerdict()), [verdicts]);
   return (
     <>
       <dt>Verified</dt>
