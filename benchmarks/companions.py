@@ -133,7 +133,7 @@ def engines() -> Iterator[Line]:
 
 
 def scenes() -> Iterator[Line]:
-    """Other scenes and settings, with the default engine and with SciPy's clustering alone, for each snapshot."""
+    """Other scenes and settings, a quarter as long, with the default engine and with SciPy's clustering alone, for each snapshot."""
     for title, shape, values in [
         ("sparse: all alone, in 500 km", {"side": 500_000, "sizes": (1, 1)}, {}),
         ("dense: groups of 5, in 2 km", {"side": 2000}, {}),
@@ -142,7 +142,8 @@ def scenes() -> Iterator[Line]:
         ("strict mode", {}, {"mode": "strict"}),
         ("min_pts=4", {}, {"min_pts": 4}),
     ]:
-        tracks = parties(SNAPSHOTS, **shape)
+        # Groups of 200 that keep changing would pass the limit on members in a longer scene.
+        tracks = parties(SNAPSHOTS // 4, **shape)
         groups, own = each_snapshot(tracks, **values)
         yield (
             f"{title}: {own:.2f} ms for {len(groups):,} groups; SciPy {scipy_clustering(tracks):.2f} ms",

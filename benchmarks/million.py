@@ -93,7 +93,7 @@ def information() -> Iterator[Line]:
 def workers() -> Iterator[Line]:
     """The fanned-out stages on one worker of one thread, then on two. Target: 1.7 times as fast."""
     with scratch_home() as home:
-        db, count, started, seconds = connect(home), int(100_000 * SCALE), [], []
+        db, count, started, seconds = connect(home), int(400_000 * SCALE), [], []
         db.start_servers()
         name, small, urls = load(db, city_trips(count)), load(db, city_trips(8000)), db.servers
         wayfold = Command(  # With the servers named, no command starts a worker of its own.
