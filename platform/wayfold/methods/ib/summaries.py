@@ -19,6 +19,7 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.resample import evenly
 
 FEWEST_LEAVES_IN_A_PART = 16
+VARIANCE_SAMPLE = 2048
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,11 @@ def dealt(points: Floats32, size: int) -> list[Ints]:
     def halved(rows: Ints, parts: int) -> list[Ints]:
         if parts == 1:
             return [np.sort(rows)]
-        some = points[rows]
-        rows = rows[np.argsort(some[:, some.var(axis=0, dtype=np.float64).argmax()], kind="stable")]
-        middle = len(rows) * (parts // 2) // parts
+        axis = points[rows[:: len(rows) // VARIANCE_SAMPLE + 1]].var(axis=0, dtype=np.float64).argmax()
+        middle, values = len(rows) * (parts // 2) // parts, points[rows, axis]
+        # The rows below the middle value come first, then its equals in their order. That needs no full sort.
+        side = np.sign(values - np.partition(values, middle)[middle]).astype(np.int8)
+        rows = rows[np.argsort(side, kind="stable")]
         return halved(rows[:middle], parts // 2) + halved(rows[middle:], parts - parts // 2)
 
     return halved(np.arange(len(points)), -(-len(points) // size))
