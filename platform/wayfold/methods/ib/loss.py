@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wayfold.arrays import Floats
-from wayfold.methods.ib.nodes import BLOCK, Nodes
-from wayfold.methods.lanes import (
+from wayfold.methods.ib.lanes import (
     Lanes,
     aligned,
     exponent,
@@ -29,6 +28,7 @@ from wayfold.methods.lanes import (
     total,
     zeros,
 )
+from wayfold.methods.ib.nodes import BLOCK, Nodes
 
 # A loss below this share of the joint weight cannot be told from rounding, and counts as 0.
 NOISE = 5e-14
