@@ -133,7 +133,7 @@ def engines() -> Iterator[Line]:
 
 
 def scenes() -> Iterator[Line]:
-    """Other scenes and settings, a quarter as long, with the default engine and with SciPy's clustering alone, for each snapshot."""
+    """Other scenes and settings, a quarter as long: the default engine and SciPy's clustering, for each snapshot."""
     for title, shape, values in [
         ("sparse: all alone, in 500 km", {"side": 500_000, "sizes": (1, 1)}, {}),
         ("dense: groups of 5, in 2 km", {"side": 2000}, {}),
