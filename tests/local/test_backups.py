@@ -30,6 +30,8 @@ def spare():
 @pytest.fixture
 def new(spare):
     """A home that was never used, without the cost of starting one."""
+    if spare.status().worker_pid:  # It remembers results by keys that the next database will use again.
+        spare.down()
     spare.upgrade()
     with as_owner(spare) as connection:
         connection.execute(text("DROP SCHEMA analytics, wayfold CASCADE"))
@@ -86,7 +88,7 @@ def test_a_released_database_is_backed_up_and_migrated_and_its_runs_live_on(new,
     assert (later.name, later.metrics["clusters"], len(later.merges())) == ("IB-7", 3, 23)
     for run in (later, cut, kept):
         found = new.verify(run, alone=run is not later)
-        assert found.matches, found
+        assert found.matches, [(check.run, check.differences) for check in found.checks]
     assert trial.name in new.report(trial)
     assert new.restore("mistake", "IB-5") and new.show("IB-5").dataset_version == 2
 
