@@ -61,3 +61,10 @@ def test_a_count_or_a_share_overrides_the_gap():
     hierarchy = history(np.array([0.5, 0.3, 0.15, 0.05]))
     assert cuts.choose(hierarchy, CutParameters(clusters=4)) == 4
     assert cuts.choose(hierarchy, CutParameters(retain=0.75)) == 3
+
+
+@pytest.mark.parametrize("place", [180, 198])
+def test_a_cheap_merge_after_a_forced_one_is_no_gap(place):
+    losses = power_law([(7, 3)])
+    losses[place] /= 2
+    assert cuts.suggestions(history(losses), forced=True).default.clusters == 7

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wayfold.arrays import Floats
 from wayfold.errors import WayfoldError
@@ -62,7 +63,7 @@ def by_gap(hierarchy: Hierarchy) -> int:
     return suggestions(hierarchy).default.clusters
 
 
-def suggestions(hierarchy: Hierarchy) -> Suggestions:
+def suggestions(hierarchy: Hierarchy, forced: bool = False) -> Suggestions:
     """The cuts at the strongest gaps in the losses.
 
     The default is the strongest, if it stands out. Otherwise clusters are added for as long as each adds a
@@ -73,8 +74,12 @@ def suggestions(hierarchy: Hierarchy) -> Suggestions:
         return Suggestions((only,), only)
     # Clusters average two members or more: among the first merges, the losses are mostly chance.
     most = min(MOST_CLUSTERS_BY_GAP, hierarchy.leaves // 2)
+    losses = np.maximum(hierarchy.losses[::-1][: most + 3], NEGLIGIBLE_LOSS)
+    if forced:  # What follows a forced merge can be far cheaper than what came before it. That dip is no gap.
+        earlier = np.append(losses[1:], [0, 0, 0])
+        losses = np.maximum(losses, np.median(sliding_window_view(earlier, 3), axis=1))
     # A merge counts for no more than any later one, so that a costly forced merge is not taken for a gap.
-    losses = np.minimum.accumulate(np.maximum(hierarchy.losses[::-1][:most], NEGLIGIBLE_LOSS))
+    losses = np.minimum.accumulate(losses[:most])
     strengths = _strengths(losses)
     ranked = [Cut(int(i) + 2, float(strengths[i])) for i in np.argsort(-strengths, kind="stable")]
 

@@ -83,7 +83,7 @@ def finish(
             fixed_steps=max(forced_steps, default=0),
             threads=threads,
         )
-        suggestions = cuts.suggestions(rest)
+        suggestions = cuts.suggestions(rest, forced=bool(forced_steps))
         by_gap = parameters.clusters is None and parameters.retain is None
         count = suggestions.default.clusters if by_gap else cuts.choose(hierarchy, parameters)
         clusters = tree = hierarchy.labels(count)
