@@ -1,11 +1,23 @@
 """What holds for every view in `analytics`."""
 
+import pytest
+
+from tests.conftest import scratch_home
+from wayfold import connect
+
 FILTERS = """
     SELECT table_name, column_name FROM information_schema.columns
     WHERE table_schema = 'analytics' AND column_name IN ('run', 'dataset')
 """
 # These have a row for each run or dataset, not for each trajectory.
 SMALL = {"runs", "datasets", "dataset_versions", "density_sets"}
+
+
+@pytest.fixture
+def db():
+    """A database of its own: where other tests have left one run in a table, reading all of it is the best plan."""
+    with scratch_home() as home:
+        yield connect(home)
 
 
 def whole_scans(plan):
