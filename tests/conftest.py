@@ -15,7 +15,6 @@ import pytest
 from hypothesis import settings
 
 from wayfold import connect
-from wayfold.local.launch import kernel_cache
 from wayfold.local.servers import VARIABLES
 from wayfold.tracks.scenes import crossroads
 
@@ -23,9 +22,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 for variable in (*VARIABLES, "WAYFOLD_OWNER_URL", "WAYFOLD_PORT"):
     os.environ.pop(variable, None)  # Tests never touch a developer's own servers.
-os.environ.setdefault(
-    "NUMBA_CACHE_DIR", str(kernel_cache())
-)  # The tests and the workers compile each kernel once.
 NUMBERS = count(1)
 
 

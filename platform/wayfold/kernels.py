@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from wayfold import settings
+from wayfold import kernel_cache, settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -19,7 +19,20 @@ T = TypeVar("T")
 
 def kernel(**options: Any) -> Callable[[F], F]:
     """`numba.njit`, cached on disk and free of the GIL, that keeps the function's type."""
-    return cast("Callable[[F], F]", numba.njit(nogil=True, cache=True, error_model="numpy", **options))
+
+    def declare(function: F) -> F:
+        # Numba reads the folder as a function is declared, so the user's own functions are not affected.
+        config: Any = numba.config
+        usual, config.CACHE_DIR = (
+            config.CACHE_DIR,
+            os.environ.get("NUMBA_CACHE_DIR", str(kernel_cache.folder())),
+        )
+        try:
+            return cast(F, numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function))
+        finally:
+            config.CACHE_DIR = usual
+
+    return declare
 
 
 def thread_count(threads: int | None = None) -> int:

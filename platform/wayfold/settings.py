@@ -1,8 +1,10 @@
-"""The numbers that the environment may set."""
+"""What the environment may set."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
+
+import platformdirs
 
 from wayfold.errors import WayfoldError
 
@@ -15,6 +17,12 @@ UNITS = {
     MEMORY_LIMIT_GB: "a number of gigabytes",
 }
 CONTAINER_LIMITS = (Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes"))
+
+
+def cache_folder() -> Path:
+    """Downloaded servers and compiled kernels, which all of a user's homes share."""
+    default = "/var/cache/wayfold" if os.geteuid() == 0 else platformdirs.user_cache_dir("wayfold")
+    return Path(os.environ.get("WAYFOLD_CACHE") or default).expanduser().resolve()
 
 
 def number(name: str) -> float | None:

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
+
+# A dataset's times have dates, or count seconds from an unknown start, or there are none.
+TimeKind = Literal["absolute", "relative", "absent"]
 
 SECONDS = {
     "": 1,

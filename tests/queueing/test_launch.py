@@ -2,28 +2,12 @@
 
 import os
 import socket
-import time
 
 import pytest
 
 from tests.conftest import Command
-from wayfold.local import launch, ports
+from wayfold.local import ports
 from wayfold.local.home import Home
-
-
-def test_kernel_caches_that_are_old_or_too_many_are_pruned(tmp_path):
-    def cache(name, days):
-        (folder := tmp_path / name).mkdir()
-        (folder / "kernel.nbc").touch()
-        os.utime(folder, (when := time.time() - days * 86400, when))
-        return folder
-
-    current, recent, _ = cache("current", 90), cache("recent", 13), cache("old", 15)
-    launch.prune_kernel_caches(current)
-    assert set(tmp_path.iterdir()) == {current, recent}
-    newer = [cache(f"newer{number}", 1 + number / 100) for number in range(20)]
-    launch.prune_kernel_caches(current)
-    assert set(tmp_path.iterdir()) == {current, *newer[:15]}
 
 
 def test_a_web_app_whose_port_was_taken_meanwhile_takes_another(tmp_path):

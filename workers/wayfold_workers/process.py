@@ -6,12 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import Engine
 
+from wayfold import kernel_cache
 from wayfold.datasets import jobs
 from wayfold.errors import WayfoldError
-from wayfold.local.launch import kernel_cache
 from wayfold.queueing import fanout
 from wayfold.queueing.attempt import Attempt, perform
 from wayfold.queueing.broker import Broker
@@ -30,10 +30,11 @@ log = logging.getLogger(__name__)
 
 
 def get_ready(engine: Engine, broker: Broker, watch: Watch, lane: Lane) -> None:
-    warm_ups = [*runs.warm_ups(), jobs.warm_up]
-    with FileLock(kernel_cache() / "compile.lock"):  # One process compiles; the others load its cache.
-        for warm_up in warm_ups:
-            warm_up()
+    warm_ups = dict(enumerate([*runs.warm_ups(), jobs.warm_up]))
+    for patience in (0, -1):  # Each process compiles what no other is compiling, and then loads the rest.
+        for number in list(warm_ups):
+            with suppress(Timeout), FileLock(kernel_cache.folder() / f"{number}.lock", patience):
+                warm_ups.pop(number)()
     watch.start()
     threading.Thread(target=reconciler.attend, args=(engine, broker, watch, lane), daemon=True).start()
 

@@ -6,16 +6,18 @@ import polars as pl
 from wayfold.datasets import attributes, stored
 from wayfold.datasets import ledger as reasons
 from wayfold.datasets.assembly import STORED, Part, assembled, in_row_order, in_time_order
-from wayfold.datasets.calendar import Kind
 from wayfold.datasets.spill import Fixes, by_key, joined, taken
 from wayfold.errors import WayfoldError
 from wayfold.store import trajectories
 from wayfold.store.datasets import Dataset
 from wayfold.store.versions import Draft
 from wayfold.tracks import Tracks
+from wayfold.units import TimeKind
 
 
-def matches(draft: Draft, last: Dataset, table: pl.DataFrame, geographic: bool, times: Kind) -> pl.DataFrame:
+def matches(
+    draft: Draft, last: Dataset, table: pl.DataFrame, geographic: bool, times: TimeKind
+) -> pl.DataFrame:
     """The catalogue's rows for those of the load's trajectories that are stored, with their keys in the load."""
     planes = {True: "geographic", False: "planar"}
     if geographic != last.geographic or times != last.times:

@@ -8,10 +8,10 @@ import polars as pl
 
 from wayfold.arrays import Bools, Ints
 from wayfold.datasets import ledger as reasons
-from wayfold.datasets.calendar import Kind
 from wayfold.datasets.spill import Fixes, Spill, by_key, joined, taken
 from wayfold.tracks import Tracks
 from wayfold.tracks.ordering import along_travel, simultaneous
+from wayfold.units import TimeKind
 
 STORED = np.iinfo(np.uint32).max  # As a fix's file: it comes from the dataset's last version.
 COLUMNS = ("key", "t", "x", "y", "file", "line")
@@ -28,7 +28,7 @@ class Part:
     grown: Bools  # Which trajectories have a fix that was not stored before.
 
 
-def gathered(spill: Spill, start: int, stop: int, times: Kind, month_first: bool) -> Iterator[Fixes]:
+def gathered(spill: Spill, start: int, stop: int, times: TimeKind, month_first: bool) -> Iterator[Fixes]:
     """A range's fixes from each batch, with `t` as the whole load has settled it."""
     for fixes in spill.slices(start, stop):
         chosen = fixes["other_t"] if month_first and "other_t" in fixes else fixes["t"]

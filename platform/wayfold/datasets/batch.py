@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wayfold.arrays import Bools, Ints
+from wayfold.arrays import Bools, Floats, Ints
+from wayfold.datasets import ledger as reasons
+from wayfold.datasets.coordinates import Coordinates
 from wayfold.datasets.layout import choose_position
 from wayfold.datasets.ledger import Ledger
 from wayfold.datasets.options import IngestOptions
@@ -15,8 +17,8 @@ from wayfold.files import geometry, limits
 from wayfold.files.cells import as_text
 from wayfold.files.geometry import Vertices
 from wayfold.files.numbers import AmbiguousError, numbers
-from wayfold.files.rows import DEGREES, FILE, LINE, Rows
-from wayfold.tracks.ragged import offsets_of
+from wayfold.files.rows import DEGREES, FAULT, FILE, LINE, Rows
+from wayfold.tracks.ragged import spans
 
 NOTHING = r"(?i)^(\[\s*\]|.*EMPTY|n/?a|nan|nat|null|none)$"
 
@@ -60,8 +62,28 @@ class Batch:
 
     def places(self) -> Ints:
         """For each vertex, its index within its row."""
-        rows = self.found.rows
-        return np.arange(len(rows)) - offsets_of(np.bincount(rows))[rows]
+        return spans(0, np.bincount(self.found.rows))
+
+    def positions(self, coordinates: Coordinates, ais: bool) -> tuple[Floats, Floats]:
+        """Each vertex as it is stored. Those with no usable position are rejected."""
+        frame, found = self.frame, self.found
+        for fault in frame[FAULT].drop_nulls().unique(maintain_order=True) if FAULT in frame else ():
+            self.reject(fault, self.spread(frame[FAULT].eq_missing(fault).to_numpy()))
+        cells, unread = [frame[name] for name in self.position.columns], np.isnan(found.x) | np.isnan(found.y)
+        self.reject(reasons.NO_POSITION, self._blank(unread, cells))
+        if self.has_lines:  # Only the start of a line is shown, and it is copied once for each bad vertex.
+            cells = [as_text(column).str.head(reasons.VALUE_CHARACTERS) for column in cells]
+        self.reject(reasons.BAD_POSITION, unread, cells)
+        x, y, possible = coordinates.convert(found.x, found.y, self.crs, ais, self.file)
+        self.reject(reasons.OUT_OF_RANGE, ~possible, cells)
+        return x, y
+
+    def check_ids(self, ids: pl.Series) -> None:
+        """Reject the rows whose id is missing or too long."""
+        self.reject(reasons.NO_ID, self.spread(ids.is_null().to_numpy()))
+        self.reject(
+            reasons.LONG_ID, self.spread((ids.str.len_bytes().fill_null(0) > limits.ID_BYTES).to_numpy())
+        )
 
     def where(self, row: int, column: str) -> str:
         return f"{self._ledger.files[self.frame[FILE][row]]}, line {self.frame[LINE][row]}, column {column.strip()}"
@@ -82,7 +104,7 @@ class Batch:
             self._ledger.reject(reason, self.files[chosen], self.lines[chosen], values)
             self.sound[chosen] = False
 
-    def blank(self, among: Bools, columns: Sequence[pl.Series]) -> Bools:
+    def _blank(self, among: Bools, columns: Sequence[pl.Series]) -> Bools:
         """Those of the given vertices for which one of the columns holds nothing."""
         blank, chosen = np.zeros(len(among), bool), np.flatnonzero(among)
         for column in columns if len(chosen) else ():

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from wayfold.arrays import Floats
 from wayfold.datasets import ledger as reasons
 from wayfold.datasets import vocabulary as usual
 from wayfold.datasets.batch import Batch
@@ -20,10 +19,9 @@ from wayfold.datasets.ledger import Ledger
 from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.timing import Timing
 from wayfold.errors import WayfoldError
-from wayfold.files import limits
 from wayfold.files.cells import as_text
 from wayfold.files.fixes import FixBatch
-from wayfold.files.rows import FAULT, Rows
+from wayfold.files.rows import Rows
 from wayfold.files.sources import Source
 
 OBJECT_COLUMNS = (*usual.OBJECTS, *usual.TRAJECTORIES, "id", *usual.NICKNAMES)
@@ -88,27 +86,11 @@ def _fixes(
             f"{batch.file} has no column of times. Its columns are: {columns}. Name one with --time."
         )
 
-    x, y = _positions(batch, coordinates, layout.ais)
+    x, y = batch.positions(coordinates, layout.ais)
     objects = as_text(batch.frame[layout.id[0]])
-    batch.reject(reasons.NO_ID, batch.spread(objects.is_null().to_numpy()))
-    batch.reject(
-        reasons.LONG_ID, batch.spread((objects.str.len_bytes().fill_null(0) > limits.ID_BYTES).to_numpy())
-    )
+    batch.check_ids(objects)
     times = timing.of(batch, layout, np.zeros(0, np.uint32))
     t, other = times["t"], times.get("other_t", times["t"])
     batch.reject(reasons.NO_TIME, np.isnan(np.fmin(t, other)))
     fixes = {"line": batch.lines, "object": batch.spread(objects), "t": t, "other_t": other, "x": x, "y": y}
     return pl.DataFrame(fixes).filter(batch.sound)
-
-
-def _positions(batch: Batch, coordinates: Coordinates, ais: bool) -> tuple[Floats, Floats]:
-    frame, found = batch.frame, batch.found
-    for fault in frame[FAULT].drop_nulls().unique() if FAULT in frame else ():
-        batch.reject(fault, batch.spread(frame[FAULT].eq_missing(fault).to_numpy()))
-    cells, unread = [frame[name] for name in batch.position.columns], np.isnan(found.x) | np.isnan(found.y)
-    batch.reject(reasons.NO_POSITION, batch.blank(unread, cells))
-    shown = [] if batch.has_lines else cells
-    batch.reject(reasons.BAD_POSITION, unread, shown)
-    x, y, possible = coordinates.convert(found.x, found.y, batch.crs, ais, batch.file)
-    batch.reject(reasons.OUT_OF_RANGE, ~possible, shown)
-    return x, y

@@ -3,15 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from wayfold.errors import WayfoldError
 from wayfold.files.times import Times, in_order, spelling_of
+from wayfold.units import TimeKind
 
-Kind = Literal["absolute", "relative", "absent"]
 UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 TYPO_SHARE = 0.01
 
@@ -70,7 +69,7 @@ class Calendar:
         self._untimed += untimed
         self._owed += 0 if optional else untimed
 
-    def conclude(self) -> Kind:
+    def conclude(self) -> TimeKind:
         if not self._timed or (self._untimed > self._timed and not self._owed):
             some = (
                 f"Only {self._timed:,} of the points have times, so all were"
@@ -108,7 +107,6 @@ class Calendar:
             )
 
     def _day(self, seconds: float) -> str:
-
         moment = datetime.fromtimestamp(0, UTC) + timedelta(seconds=seconds)
         local = moment.astimezone(ZoneInfo(self._zone)) if self._zone else moment
         return f"{local.day} {local:%B %Y} ({local:%Y-%m-%d})"

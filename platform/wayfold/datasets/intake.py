@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from wayfold.arrays import Bools, Floats
+from wayfold.arrays import Bools
 from wayfold.datasets import ledger as reasons
 from wayfold.datasets.batch import Batch
 from wayfold.datasets.coordinates import Coordinates
@@ -20,7 +20,7 @@ from wayfold.datasets.timing import Timing
 from wayfold.datasets.vocabulary import ATTRIBUTE_PREFIX
 from wayfold.files import limits
 from wayfold.files.cells import as_text
-from wayfold.files.rows import FAULT, FILE, Rows, plain_name
+from wayfold.files.rows import FILE, Rows, plain_name
 
 TOTALS = r"(?i)^((grand )?totals?|sum|summe|gesamt):?$"
 
@@ -59,7 +59,7 @@ class Intake:
             )
         layout = self.layouts[kind]
         self.local_ids |= rows.traits.local_ids or not layout.id
-        x, y = self._positions(batch, layout)
+        x, y = batch.positions(self.coordinates, layout.ais)
         ids = self._ids(batch, layout)
         keys = self._numbering.keys(ids)
         fixes = {"key": batch.spread(keys), "x": x, "y": y, "file": batch.files, "line": batch.lines}
@@ -82,22 +82,6 @@ class Intake:
             if self.spill.sizes[longest := self.spill.sizes.argmax()] > limits.TRAJECTORY_POINTS:
                 limits.require_few_points(ids[int((keys == longest).argmax())], self.spill.sizes[longest])
 
-    def _positions(self, batch: Batch, layout: Layout) -> tuple[Floats, Floats]:
-        frame, found = batch.frame, batch.found
-        for fault in frame[FAULT].drop_nulls().unique(maintain_order=True) if FAULT in frame else ():
-            batch.reject(fault, batch.spread(frame[FAULT].eq_missing(fault).to_numpy()))
-        cells, unread = (
-            [frame[name] for name in batch.position.columns],
-            np.isnan(found.x) | np.isnan(found.y),
-        )
-        batch.reject(reasons.NO_POSITION, batch.blank(unread, cells))
-        if batch.has_lines:  # Only the start of a line is shown, and it is copied once for each bad vertex.
-            cells = [as_text(column).str.head(reasons.VALUE_CHARACTERS) for column in cells]
-        batch.reject(reasons.BAD_POSITION, unread, cells)
-        x, y, possible = self.coordinates.convert(found.x, found.y, batch.crs, layout.ais, batch.file)
-        batch.reject(reasons.OUT_OF_RANGE, ~possible, cells)
-        return x, y
-
     def _cells(self, batch: Batch, name: str) -> pl.Series:
         return self._stems.gather(batch.frame[FILE]) if name == FILE else batch.frame[name]
 
@@ -110,10 +94,7 @@ class Intake:
             escaped = [part.str.replace_many(["\\", "/"], ["\\\\", "\\/"]).fill_null("") for part in parts]
             ids = pl.select(pl.concat_str(escaped, separator="/")).to_series()
             ids = ids.set(ids == "/" * len(others), None)
-        batch.reject(reasons.NO_ID, batch.spread(ids.is_null().to_numpy()))
-        batch.reject(
-            reasons.LONG_ID, batch.spread((ids.str.len_bytes() > limits.ID_BYTES).fill_null(False).to_numpy())
-        )
+        batch.check_ids(ids)
         if layout.id not in ((FILE,), ("trajectory",)):
             batch.reject(reasons.TOTALS, batch.spread(_totals(batch, ids)), [ids])
         return ids

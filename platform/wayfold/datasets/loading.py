@@ -10,7 +10,6 @@ import polars as pl
 
 from wayfold.datasets import append, stored
 from wayfold.datasets.assembly import Part, assembled, gathered, in_row_order, in_time_order
-from wayfold.datasets.calendar import Kind
 from wayfold.datasets.descriptions import Described
 from wayfold.datasets.hints import hints
 from wayfold.datasets.inputs import Inputs
@@ -25,7 +24,7 @@ from wayfold.files.rows import FILE, Rows
 from wayfold.progress import Progress
 from wayfold.store.trajectories import Encoded
 from wayfold.store.versions import Draft
-from wayfold.units import counted
+from wayfold.units import TimeKind, counted
 
 CLASHES_WITHOUT_ID = 0.2
 
@@ -82,7 +81,7 @@ class Loading:
     intake: Intake
     described: Described
     geographic: bool
-    times: Kind
+    times: TimeKind
     notes: list[str] = field(default_factory=list)
     _clashes: int = 0
     _first_clash: tuple[int, int] | None = None

@@ -1,10 +1,11 @@
 """What loading, preparing and exporting tell their caller."""
 
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
 from wayfold.records import Record
+from wayfold.units import TimeKind
 
 
 class Rejection(Record):
@@ -34,7 +35,7 @@ class Load(Record):
     columns: dict[str, str] = Field(description="The column that was chosen for each role")
     attributes: list[str]
     geographic: bool
-    times: Literal["absolute", "relative", "absent"]
+    times: TimeKind
     extent: list[float] = Field(description="The least x and y, then the greatest")
     notes: list[str]
 
@@ -79,7 +80,7 @@ class Findings(Record):
     rows_read: int
     rejections: list[Rejection]
     attributes: list[str]
-    times: Literal["absolute", "relative", "absent"]
+    times: TimeKind
     period: list[float] | None = Field(description="The first and the last time, in seconds")
     extent: list[float]
     notes: list[str]

@@ -3,7 +3,6 @@
 import struct
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from wayfold.arrays import Ints
 from wayfold.files.times import iso_text
 from wayfold.tracks import Tracks, antimeridian
 from wayfold.tracks.ragged import offsets_of
+from wayfold.units import TimeKind
 
 POINT, LINE, LINES = 1, 2, 5
 
@@ -22,7 +22,7 @@ class Features:
 
     properties: pl.DataFrame
     tracks: Tracks
-    times: Literal["absolute", "relative", "absent"]
+    times: TimeKind
 
 
 @dataclass(frozen=True)

@@ -3,20 +3,16 @@
 import ctypes
 import fcntl
 import os
-import shutil
 import signal
 import sys
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+from wayfold import kernel_cache
 from wayfold.local.binaries import prefix
-from wayfold.local.home import Home, cache_folder, server_account
-from wayfold.version import PACKAGE, fingerprint
+from wayfold.local.home import Home, server_account
 
 WORKER_PROCESSES = 2  # For trials and loads. One more is kept for previews and cuts.
-CACHES_KEPT, CACHE_DAYS = 16, 14
 PR_SET_PDEATHSIG = 1
 POSTGRES_SETTINGS = {
     "listen_addresses": "",
@@ -41,27 +37,10 @@ def server_environment(home: Home) -> dict[str, str]:
     }
 
 
-def kernel_cache() -> Path:
-    """Numba does not notice a change to a kernel that another file calls, so each version has its own cache."""
-    folder = cache_folder() / "kernels" / fingerprint(PACKAGE / "methods")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def prune_kernel_caches(current: Path) -> None:
-    """Remove the caches of versions that have not started lately. A worker that loses its own compiles again."""
-    with suppress(OSError):  # Another service is pruning, or the cache is another user's.
-        os.utime(current)
-        used = sorted(((one.stat().st_mtime, one) for one in current.parent.iterdir()), reverse=True)
-        for rank, (when, folder) in enumerate(used):
-            if rank >= CACHES_KEPT or time.time() - when > CACHE_DAYS * 86400:
-                shutil.rmtree(folder, ignore_errors=True)
-
-
 def become(name: str, home: Home, *arguments: str) -> NoReturn:
     """Replace this process with the worker or the web app."""
-    prune_kernel_caches(kernels := kernel_cache())
-    environment = {"NUMBA_CACHE_DIR": str(kernels), **os.environ, "WAYFOLD_HOME": str(home.path)}
+    kernel_cache.prune(kernel_cache.folder())
+    environment = {**os.environ, "WAYFOLD_HOME": str(home.path)}
     module = {"worker": "wayfold_workers", "web": "wayfold.web"}[name]
     sys.stdout.flush()
     os.execve(sys.executable, [sys.executable, "-P", "-m", module, *arguments], environment)

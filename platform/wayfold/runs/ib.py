@@ -11,11 +11,13 @@ from wayfold.arrays import Floats
 from wayfold.methods import ib
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib import prototypes
-from wayfold.methods.ib.bandwidth import settled
 from wayfold.methods.ib.densities import estimate
 from wayfold.methods.ib.finishing import Outcome, finish
+from wayfold.methods.ib.outliers import fits
 from wayfold.methods.ib.parameters import IBParameters
 from wayfold.methods.ib.prototypes import Prototypes
+from wayfold.methods.ib.refinement import refine
+from wayfold.methods.ib.strays import pruned
 from wayfold.progress import meanwhile
 from wayfold.queueing.attempt import Attempt
 from wayfold.runs import clustering, history, ib_apply, ib_parts, modelling
@@ -84,12 +86,26 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
 
 def warm_up() -> None:
     """Compile every kernel, or load it from the cache, before a user waits for it."""
-    tracks = lone_outlier().tracks
-    parameters = settled(tracks, IBParameters())
-    matrix = estimate(tracks, parameters).matrix
-    hierarchy = ib.agglomerate(matrix)
-    ib.candidates(matrix, ib.branch(matrix, hierarchy, 1, 0, 1))
-    finish(matrix, hierarchy, parameters)
+    for part in WARM_UPS:
+        part()
+
+
+def _warm_merging() -> None:
+    matrix = csr_array(np.eye(4, dtype=np.float32) / 2 + 1 / 8)
+    ib.candidates(matrix, ib.branch(matrix, ib.agglomerate(matrix), 1, 0, 1))
+
+
+def _warm_the_rest() -> None:
+    matrix = estimate(lone_outlier().tracks, IBParameters(bandwidth=1)).matrix
+    halves = np.arange(matrix.shape[0]) % 2
+    fits(matrix, refine(matrix, halves))
+    pruned(np.array([[0, 1, 0, 2.0]]), np.array([False, True]))
+
+
+WARM_UPS = (
+    _warm_merging,
+    _warm_the_rest,
+)  # They share few kernels, so two processes can compile side by side.
 
 
 def _unfold(

@@ -1,7 +1,6 @@
 """Handing a claimed run to its method."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 
 from wayfold.queueing.attempt import Attempt
@@ -24,8 +23,9 @@ def perform(attempt: Attempt) -> None:
 
 def warm_ups() -> list[Callable[[], None]]:
     """The calls that get a new worker ready. The other methods compile when they are first used."""
-    import_module(methods.find(methods.DEFAULT).module)
-    return [partial(_warm_up, methods.DEFAULT), import_module("wayfold.runs.clustering").warm_up]
+    parts = import_module(methods.find(methods.DEFAULT).module).WARM_UPS
+    _warm.add(methods.DEFAULT)
+    return [*parts, import_module("wayfold.runs.clustering").warm_up]
 
 
 def _warm_up(method: str) -> None:

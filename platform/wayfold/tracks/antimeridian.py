@@ -1,9 +1,14 @@
-"""Cutting geographic trajectories where they cross longitude 180."""
+"""Longitudes across 180: bringing them into range, and cutting trajectories there."""
 
 import numpy as np
 
-from wayfold.arrays import Ints
+from wayfold.arrays import Floats, Ints
 from wayfold.tracks.ragged import Tracks
+
+
+def wrapped(degrees: Floats) -> Floats:
+    """Longitudes, or differences of them, within -180 to 180."""
+    return degrees - 360 * np.round(degrees / 360)
 
 
 def crossings(tracks: Tracks) -> Ints:

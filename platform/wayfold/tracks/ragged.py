@@ -14,6 +14,12 @@ def offsets_of(sizes: ArrayLike) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
+def spans(starts: Ints | int, sizes: Ints) -> Ints:
+    """`sizes[i]` whole numbers from `starts[i]`, for each i in turn. From 0, they are the ranks within runs."""
+    offsets = offsets_of(sizes)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+
+
 @dataclass(frozen=True)
 class Tracks:
     """Trajectory i owns the fixes `offsets[i]:offsets[i + 1]`, and has at least one.
@@ -49,7 +55,7 @@ class Tracks:
     @property
     def positions(self) -> Ints:
         """For each fix, its index within its trajectory."""
-        return np.arange(len(self.x)) - np.repeat(self.offsets[:-1], self.sizes)
+        return spans(0, self.sizes)
 
     @property
     def measures(self) -> Floats:
@@ -59,8 +65,7 @@ class Tracks:
     def take(self, rows: Ints) -> "Tracks":
         """The trajectories at the given indices, in that order."""
         sizes = self.sizes[rows]
-        offsets = offsets_of(sizes)
-        return self.at(np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], sizes), offsets)
+        return self.at(spans(self.offsets[rows], sizes), offsets_of(sizes))
 
     def at(self, fixes: Ints | slice, offsets: Ints) -> "Tracks":
         """The given fixes, grouped into trajectories by new offsets."""

@@ -3,7 +3,8 @@
 import numpy as np
 
 from wayfold.arrays import Bools, Floats, Ints
-from wayfold.tracks.ragged import Tracks, offsets_of
+from wayfold.tracks.antimeridian import wrapped
+from wayfold.tracks.ragged import Tracks, offsets_of, spans
 
 
 def starts(tracks: Tracks) -> Bools:
@@ -46,7 +47,7 @@ def resampled(tracks: Tracks, interval: float) -> Tracks:
     sizes, t = resampled_sizes(tracks, interval).astype(np.int64), tracks.measures
     offsets, first, last = offsets_of(sizes), tracks.offsets[:-1], tracks.offsets[1:] - 1
     owners = np.repeat(np.arange(len(tracks)), sizes)
-    wanted = np.rint((t[first][owners] + (np.arange(offsets[-1]) - offsets[owners]) * interval) * 1e6) / 1e6
+    wanted = np.rint((t[first][owners] + spans(0, sizes) * interval) * 1e6) / 1e6
     wanted[offsets[:-1]], wanted[offsets[1:] - 1] = t[first], t[last]
     # Complex numbers sort by their real part first: here by trajectory, and then by time.
     before = np.searchsorted(tracks.owners + 1j * t, owners + 1j * wanted, side="right") - 1
@@ -55,9 +56,10 @@ def resampled(tracks: Tracks, interval: float) -> Tracks:
         wanted - t[before], t[after] - t[before], out=np.zeros(len(wanted)), where=after > before
     )
     east = tracks.x[after] - tracks.x[before]
-    if tracks.geographic:
-        east -= 360 * np.round(east / 360)
-    x, y = tracks.x[before] + share * east, tracks.y[before] + share * (tracks.y[after] - tracks.y[before])
-    if tracks.geographic:
-        x -= 360 * np.sign(x) * (np.abs(x) > 180)
+    x = (
+        wrapped(tracks.x[before] + share * wrapped(east))
+        if tracks.geographic
+        else tracks.x[before] + share * east
+    )
+    y = tracks.y[before] + share * (tracks.y[after] - tracks.y[before])
     return Tracks(x, y, offsets, wanted, tracks.geographic)

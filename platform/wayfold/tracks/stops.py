@@ -26,7 +26,7 @@ def find_stops(tracks: Tracks, opens: Bools, radius: float, duration: float) -> 
     own last fix. A stop that begins where the one before it ended is part of it: a ship swings at anchor.
     """
     points = in_space(tracks)
-    first, last = _stays(points, tracks.measures, opens, radius, duration)
+    first, last = _stays(points, tracks.measures, opens, float(radius), float(duration))
     if not len(first):
         return Stops(first, last, np.zeros((3, 0)))
     edges = np.column_stack([first, last + 1]).ravel()

@@ -4,9 +4,9 @@ import numba
 import numpy as np
 from scipy.special import rel_entr
 
-from wayfold.methods.ib.lanes import load, store
 from wayfold.methods.ib.loss import logarithm
 from wayfold.methods.ib.sketches import loss_per_distance
+from wayfold.methods.lanes import load, store
 
 
 @numba.njit

@@ -9,7 +9,8 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.cube.calendar import cycle_starts
 from wayfold.methods.cube.parameters import CYCLES, CubeParameters
 from wayfold.tracks import Tracks
-from wayfold.tracks.ragged import offsets_of
+from wayfold.tracks.antimeridian import wrapped
+from wayfold.tracks.ragged import offsets_of, spans
 from wayfold.tracks.thresholds import DAY, HOUR
 
 # No cycle is shorter, whatever the clocks do.
@@ -50,13 +51,8 @@ def _boundaries(tracks: Tracks, cycle: str, zone: str) -> Floats:
         raise WayfoldError(
             f"The trajectories last too long to be split at every {cycle}. Choose a longer cycle, or do not wrap."
         )
-    probes = np.repeat(first, counts) + SHORTEST[cycle] * (_ranks(counts) + 1)
+    probes = np.repeat(first, counts) + SHORTEST[cycle] * spans(1, counts)
     return np.unique(cycle_starts(np.concatenate([first, probes, last]), cycle, zone))
-
-
-def _ranks(counts: Ints) -> Ints:
-    """0 to count - 1, for each count in turn."""
-    return np.arange(counts.sum()) - np.repeat(offsets_of(counts)[:-1], counts)
 
 
 def _split(tracks: Tracks, boundaries: Floats) -> tuple[Tracks, Ints]:
@@ -65,23 +61,19 @@ def _split(tracks: Tracks, boundaries: Floats) -> tuple[Tracks, Ints]:
     cycles = np.searchsorted(boundaries, t, side="right")
     crossed = np.where(tracks.positions > 0, np.diff(cycles, prepend=0), 0)
     after = np.repeat(np.arange(len(t)), crossed)
-    when = boundaries[cycles[after - 1] + _ranks(crossed)]
+    when = boundaries[cycles[after - 1] + spans(0, crossed)]
     share = (when - t[after - 1]) / (t[after] - t[after - 1])
     east = tracks.x[after] - tracks.x[after - 1]
-    x = tracks.x[after - 1] + share * (_within_180(east) if tracks.geographic else east)
+    x = tracks.x[after - 1] + share * (wrapped(east) if tracks.geographic else east)
     y = tracks.y[after - 1] + share * (tracks.y[after] - tracks.y[after - 1])
 
     copies = 1 + (when < t[after])  # A fix on the boundary begins its piece itself.
     places = np.repeat(after, copies)
     x, y, t = (
         np.insert(old, places, np.repeat(new, copies))
-        for old, new in ((tracks.x, _within_180(x) if tracks.geographic else x), (tracks.y, y), (t, when))
+        for old, new in ((tracks.x, wrapped(x) if tracks.geographic else x), (tracks.y, y), (t, when))
     )
     starts = tracks.offsets + np.searchsorted(places, tracks.offsets)
     offsets = np.sort(np.concatenate([starts, after + offsets_of(copies)[:-1] + 1]))
     owners = np.searchsorted(starts, offsets[:-1], side="right") - 1
     return replace(tracks, x=x, y=y, t=t, offsets=offsets), owners
-
-
-def _within_180(degrees: Floats) -> Floats:
-    return degrees - 360 * np.round(degrees / 360)

@@ -11,7 +11,7 @@ import numpy as np
 from wayfold.arrays import Floats
 from wayfold.methods.distances.kinds import DTW, EDR, ERP, FRECHET, LCSS
 from wayfold.methods.distances.surface import PLANE, Point, arcs, point
-from wayfold.methods.ib.lanes import (
+from wayfold.methods.lanes import (
     BYTES,
     Lanes,
     at_most,

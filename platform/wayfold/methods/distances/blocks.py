@@ -15,7 +15,7 @@ from wayfold.methods.distances.nearness import (
 from wayfold.methods.distances.paths import Paths
 from wayfold.methods.distances.scans import coincidence, dynamics, route
 from wayfold.methods.distances.surface import PLANE, arcs
-from wayfold.methods.ib.lanes import aligned, lean, load, store, where, zeros
+from wayfold.methods.lanes import aligned, lean, load, store, where, zeros
 
 CELLS_PER_TASK = 1 << 31  # Pairs of fixes: about a second of an alignment.
 SLACK = 1 + 1e-9  # Work stops only beyond a limit by more than rounding can explain.

@@ -12,7 +12,7 @@ from wayfold.methods.distances import kinds
 from wayfold.methods.distances.alignment import LANES
 from wayfold.methods.distances.paths import Paths
 from wayfold.methods.distances.surface import point, squared_chord
-from wayfold.methods.ib.lanes import (
+from wayfold.methods.lanes import (
     Lanes,
     at_most,
     inlined,

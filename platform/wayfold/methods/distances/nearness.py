@@ -11,7 +11,7 @@ import numpy as np
 from wayfold.arrays import Floats
 from wayfold.methods.distances.alignment import Block
 from wayfold.methods.distances.surface import PLANE, arcs
-from wayfold.methods.ib.lanes import (
+from wayfold.methods.lanes import (
     Lanes,
     at_most,
     inlined,

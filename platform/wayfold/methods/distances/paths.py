@@ -23,7 +23,7 @@ from wayfold.methods.distances.surface import (
 )
 from wayfold.tracks import Tracks
 from wayfold.tracks.measure import step_lengths, step_seconds
-from wayfold.tracks.ragged import offsets_of
+from wayfold.tracks.ragged import offsets_of, spans
 
 P = TypeVar("P", bound=DistanceParameters)
 
@@ -69,9 +69,8 @@ class Paths:
 
     def take(self, rows: Ints) -> "Paths":
         sizes = self.sizes[rows]
-        offsets = offsets_of(sizes)
-        fixes = np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], sizes)
-        return replace(self, points=self.points.take(fixes, axis=0), offsets=offsets)
+        points = self.points.take(spans(self.offsets[rows], sizes), axis=0)
+        return replace(self, points=points, offsets=offsets_of(sizes))
 
     def surface_with(self, others: "Paths") -> int:
         if not self.geographic:

@@ -19,7 +19,7 @@ from wayfold.methods.distances.surface import (
     squared_chord,
     toward,
 )
-from wayfold.methods.ib.lanes import inlined, lean
+from wayfold.methods.lanes import inlined, lean
 
 FIRST = cast(int, np.int64(0))  # For a literal 0, Numba would compile each function that takes it again.
 UNEVEN = 1.2  # A step this many times as long as the other path's lets that path catch up.

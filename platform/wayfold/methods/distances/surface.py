@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from wayfold.arrays import Floats
-from wayfold.methods.ib.lanes import Lanes, inlined, lean, maximum, multiply_add, root
+from wayfold.methods.lanes import Lanes, inlined, lean, maximum, multiply_add, root
 from wayfold.tracks.measure import MEAN_RADIUS
 
 Point: TypeAlias = tuple[float, float, float]

@@ -127,7 +127,7 @@ def _pace(tracks: Tracks, steps: Floats, length: Floats) -> Table:
 def _stops(tracks: Tracks, rule: StopRule) -> Table:
     """Waiting to set off, and staying on at the end, are not stops on the way."""
     opens = tracks.positions == 0
-    found = find_stops(tracks, opens, float(rule.radius), float(rule.duration))
+    found = find_stops(tracks, opens, rule.radius, rule.duration)
     inner = ~opens[found.first] & ~np.append(opens, True)[found.last + 1]
     first, last, t = found.first[inner], found.last[inner], tracks.measures
     owners, seconds, longest = tracks.owners[first], t[last] - t[first], np.zeros(len(tracks))

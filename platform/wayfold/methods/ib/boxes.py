@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfold.arrays import Floats32, Ints, Ints32
-from wayfold.methods.ib.lanes import aligned, at_most, inlined, lean, least, load, lowest_bit, where, zeros
 from wayfold.methods.ib.nodes import NOBODY, Nodes
+from wayfold.methods.lanes import aligned, at_most, inlined, lean, least, load, lowest_bit, where, zeros
 
 FAN = 16
 BOX_AXES = 32  # boxes span only the leading axes

@@ -7,10 +7,10 @@ depends only on the weights and the row sums, and grows with each, so comparing 
 import math
 
 from wayfold.arrays import Floats
-from wayfold.methods.ib.lanes import inlined, lean, least, load, store, where, zeros
 from wayfold.methods.ib.loss import disjoint_loss
 from wayfold.methods.ib.nodes import NOBODY, Nodes
 from wayfold.methods.ib.partners import PLACES, Partners, offer, precedes, restart
+from wayfold.methods.lanes import inlined, lean, least, load, store, where, zeros
 
 _CLEARLY_HEAVIER = 1.25  # a ratio of weights that no difference in row sums, and no rounding, makes up for
 

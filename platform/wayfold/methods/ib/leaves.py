@@ -9,9 +9,9 @@ from scipy import sparse
 
 from wayfold.arrays import Floats, Ints, Ints32
 from wayfold.methods.ib.copies import mark_copies
-from wayfold.methods.ib.lanes import at_most, lean, load, multiply_add, store, total, zeros
 from wayfold.methods.ib.nodes import BLOCK, Nodes, allocate
 from wayfold.methods.ib.pace import Pace
+from wayfold.methods.lanes import at_most, lean, load, multiply_add, store, total, zeros
 
 Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy sparse matrix
 

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wayfold.arrays import Floats
-from wayfold.methods.ib.lanes import (
+from wayfold.methods.ib.nodes import BLOCK, Nodes
+from wayfold.methods.lanes import (
     Lanes,
     aligned,
     exponent,
@@ -28,7 +29,6 @@ from wayfold.methods.ib.lanes import (
     total,
     zeros,
 )
-from wayfold.methods.ib.nodes import BLOCK, Nodes
 
 # A loss below this share of the joint weight cannot be told from rounding, and counts as 0.
 NOISE = 5e-14

@@ -9,13 +9,13 @@ from wayfold.arrays import Floats
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib.copies import copy_merges
 from wayfold.methods.ib.history import merges_of, replay
-from wayfold.methods.ib.lanes import lean
 from wayfold.methods.ib.leaves import Matrix, as_matrix, read_leaves
 from wayfold.methods.ib.loss import blank_spread, pair_loss
 from wayfold.methods.ib.nodes import Nodes, join
 from wayfold.methods.ib.pace import Pace, Progress, paced
 from wayfold.methods.ib.pairs import Pairs, drive, merge, must_pause, settle
 from wayfold.methods.ib.search import EFFORT
+from wayfold.methods.lanes import lean
 
 
 def agglomerate(

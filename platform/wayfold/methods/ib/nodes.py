@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfold.arrays import Bools, Floats, Ints, Ints32
-from wayfold.methods.ib.lanes import aligned, inlined, lean, load, multiply_add, store, zeros
+from wayfold.methods.lanes import aligned, inlined, lean, load, multiply_add, store, zeros
 
 BLOCK = 8
 NOBODY = np.iinfo(np.int32).max  # a number above every node's

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.kernels import map_ranges
-from wayfold.methods.ib.lanes import lean
 from wayfold.methods.ib.pools import (
     LEAST_GAIN,
     Hand,
@@ -23,6 +22,7 @@ from wayfold.methods.ib.pools import (
     pools_of,
     rows_of,
 )
+from wayfold.methods.lanes import lean
 
 BORROWED_MEMBERS = 3  # A small cluster's usual loss leans on that of all clusters, as if by so many members.
 LEAST_USUAL_LOSS = 0.01  # In nats. Among copies, a slight difference is still not an outlier.

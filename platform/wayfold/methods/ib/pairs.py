@@ -17,13 +17,13 @@ import numpy as np
 from wayfold.arrays import Ints
 from wayfold.methods.ib.boxes import Boxes, members, plant, replace
 from wayfold.methods.ib.disjoint import mark_alone
-from wayfold.methods.ib.lanes import inlined, lean
 from wayfold.methods.ib.loss import blank_spread
 from wayfold.methods.ib.nodes import NOBODY, Nodes, join
 from wayfold.methods.ib.pace import Pace
 from wayfold.methods.ib.partners import UNSEARCHED, Partners, no_partners, precedes, take
 from wayfold.methods.ib.search import EFFORT, EFFORT_PER_CALL, Desk, blank_desk, search, search_some
 from wayfold.methods.ib.sketches import Sketches, sketch, sketch_live
+from wayfold.methods.lanes import inlined, lean
 
 _ROUND = 0.4  # the share of the lists that start below the horizon
 _REACH = 1.5  # how far refills look, as a multiple of the horizon

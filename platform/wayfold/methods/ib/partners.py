@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wayfold.arrays import Floats, Ints
-from wayfold.methods.ib.lanes import inlined
 from wayfold.methods.ib.nodes import NOBODY
+from wayfold.methods.lanes import inlined
 
 PLACES = 2
 UNSEARCHED = -1.0

@@ -18,8 +18,8 @@ from scipy.sparse import csr_array
 
 from wayfold.arrays import Floats, Floats32, Ints, Ints32
 from wayfold.kernels import kernel
-from wayfold.methods.ib.lanes import aligned, inlined, lean, load, multiply_add, store, total, zeros
 from wayfold.methods.ib.loss import logarithm
+from wayfold.methods.lanes import aligned, inlined, lean, load, multiply_add, store, total, zeros
 
 DOUBLES, SINGLES = 8, 16  # In a vector.
 LEAST_GAIN = 1e-7  # In nats. A move for less would follow rounding errors.

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wayfold.arrays import Bools, Floats, Ints
-from wayfold.methods.ib.lanes import lean
 from wayfold.methods.ib.pools import (
     LEAST_GAIN,
     Hand,
@@ -21,6 +20,7 @@ from wayfold.methods.ib.pools import (
     pour,
     rows_of,
 )
+from wayfold.methods.lanes import lean
 from wayfold.tracks.ragged import offsets_of
 
 FULLY_SETTLED_ROWS, SETTLED_SHARE = 2000, 1 / 80

@@ -12,7 +12,11 @@ import numpy as np
 from wayfold.arrays import Floats, Floats32, Ints
 from wayfold.methods.ib.boxes import BOX_AXES, FAN, Boxes
 from wayfold.methods.ib.disjoint import search_alone
-from wayfold.methods.ib.lanes import (
+from wayfold.methods.ib.loss import Spread, blank_spread, merge_loss, spread_out, wipe
+from wayfold.methods.ib.nodes import Nodes
+from wayfold.methods.ib.partners import PLACES, Partners, offer, precedes, restart
+from wayfold.methods.ib.sketches import PANEL, Sketches, loss_per_distance, lower_bound
+from wayfold.methods.lanes import (
     Lanes,
     aligned,
     at_most,
@@ -27,10 +31,6 @@ from wayfold.methods.ib.lanes import (
     where,
     zeros,
 )
-from wayfold.methods.ib.loss import Spread, blank_spread, merge_loss, spread_out, wipe
-from wayfold.methods.ib.nodes import Nodes
-from wayfold.methods.ib.partners import PLACES, Partners, offer, precedes, restart
-from wayfold.methods.ib.sketches import PANEL, Sketches, loss_per_distance, lower_bound
 
 # What a desk counts. Effort is in blocks read or the like, some nanoseconds each.
 EFFORT, EXACT_LOSSES = range(2)

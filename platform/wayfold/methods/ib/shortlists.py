@@ -15,12 +15,12 @@ from wayfold.arrays import Floats, Ints, Ints32
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib.copies import copy_pairs
 from wayfold.methods.ib.history import merges_of, replay
-from wayfold.methods.ib.lanes import inlined, lean
 from wayfold.methods.ib.leaves import Matrix, as_matrix, read_leaves
 from wayfold.methods.ib.pace import Progress, paced
 from wayfold.methods.ib.pairs import Pairs, drive, merge, must_pause, requeue, settle
 from wayfold.methods.ib.partners import precedes, put_back, take
 from wayfold.methods.ib.search import EFFORT
+from wayfold.methods.lanes import inlined, lean
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,10 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from wayfold.arrays import Floats, Floats32, Ints
-from wayfold.methods.ib.lanes import (
+from wayfold.methods.ib.loss import NOISE, summarise
+from wayfold.methods.ib.nodes import BLOCK, Nodes
+from wayfold.methods.ib.pace import Pace
+from wayfold.methods.lanes import (
     Lanes,
     aligned,
     inlined,
@@ -32,9 +35,6 @@ from wayfold.methods.ib.lanes import (
     where,
     zeros,
 )
-from wayfold.methods.ib.loss import NOISE, summarise
-from wayfold.methods.ib.nodes import BLOCK, Nodes
-from wayfold.methods.ib.pace import Pace
 
 PANEL = 4 * BLOCK  # axes projected on in one pass
 # Added under the root of the left-out length, like one more bin that all nodes share. It keeps the

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wayfold.arrays import Bools, Floats, Ints
-from wayfold.kernels import kernel
 from wayfold.methods.cuts import MOST_CLUSTERS_BY_GAP
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib.outliers import Fits
 from wayfold.methods.ib.regrouping import merge_clusters
+from wayfold.methods.lanes import lean
 
 COMPANY = 3  # The fewest trajectories that make a route.
 ISOLATED_MEDIANS = 4.0
@@ -71,7 +71,7 @@ def without(
     """
     if not dropped.any():
         return hierarchy
-    rest = Hierarchy(_prune(hierarchy.linkage, dropped))
+    rest = Hierarchy(pruned(hierarchy.linkage, dropped))
     count = min(REMERGED_CLUSTERS, clusters_left(hierarchy, dropped, fixed_steps))
     clusters = np.full(len(dropped), -1)
     tops, clusters[~dropped] = np.unique(rest.nodes_at(count), return_inverse=True)
@@ -90,12 +90,18 @@ def clusters_left(hierarchy: Hierarchy, dropped: Bools, steps: int) -> int:
     return len(np.unique(hierarchy.nodes_at(hierarchy.leaves - steps)[~dropped]))
 
 
-@kernel()
-def _prune(linkage: Floats, dropped: Bools) -> Floats:
-    count, leaves = len(dropped), len(dropped) - dropped.sum()
-    names, sizes = np.full(2 * count - 1, -1), np.ones(2 * leaves - 1)
+def pruned(linkage: Floats, dropped: Bools) -> Floats:
+    """The merges of the leaves that are not dropped, with the nodes numbered anew."""
+    leaves = int(np.count_nonzero(~dropped))
+    names, merges = np.full(2 * len(dropped) - 1, -1), np.empty((leaves - 1, 4))
     names[np.flatnonzero(~dropped)] = np.arange(leaves)
-    merges, made = np.empty((leaves - 1, 4)), 0
+    _rename(linkage, names, np.ones(2 * leaves - 1), merges)
+    return merges
+
+
+@lean
+def _rename(linkage: Floats, names: Ints, sizes: Floats, merges: Floats) -> None:
+    count, leaves, made = len(linkage) + 1, len(merges) + 1, 0
     for row in range(count - 1):
         a, b = names[int(linkage[row, 0])], names[int(linkage[row, 1])]
         names[count + row] = max(a, b)
@@ -104,4 +110,3 @@ def _prune(linkage: Floats, dropped: Bools) -> Floats:
             merges[made, 0], merges[made, 1] = min(a, b), max(a, b)
             merges[made, 2], merges[made, 3] = linkage[row, 2], sizes[a] + sizes[b]
             made += 1
-    return merges
