@@ -8,6 +8,8 @@ from pydantic import AfterValidator
 
 def _known(zone: str) -> str:
     try:
+        if zone == "localtime":  # It differs from one worker's machine to the next.
+            raise KeyError(zone)
         return ZoneInfo(zone).key
     except (KeyError, ValueError, OSError):
         raise ValueError("give a zone's name, such as Europe/Oslo, America/New_York or UTC") from None
