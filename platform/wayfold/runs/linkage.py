@@ -46,5 +46,4 @@ def _link(subject: Subject, parameters: LinkageParameters) -> Hierarchy:
     stored, progress = measuring.Stored.of(subject, parameters), subject.attempt.progress
     require_room(len(stored))  # This worker may have less than the machine that queued the run.
     distances = all_pairs(stored.paths(np.arange(len(stored))), progress=progress)
-    progress("merging")
-    return trees.link(distances, parameters.linkage)
+    return trees.link(distances, parameters.linkage, progress)

@@ -10,7 +10,7 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.distances.parameters import DistanceParameters
 from wayfold.methods.parameters import CutParameters
 
-BYTES_PER_PAIR = 17  # The distances, the copy that merging overwrites, and a mask.
+BYTES_PER_PAIR = 9  # The distances, and a mask of the infinite ones.
 
 
 class LinkageParameters(CutParameters, DistanceParameters):

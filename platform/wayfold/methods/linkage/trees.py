@@ -1,15 +1,16 @@
 """The merge history of a linkage, and where to cut it."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
 
 from wayfold.arrays import Floats
 from wayfold.methods import cuts
 from wayfold.methods.hierarchy import Hierarchy
+from wayfold.methods.linkage import chain
+from wayfold.progress import Progress, silent
 
 
-def link(distances: Floats, method: str) -> Hierarchy:
-    """Merge by condensed distances. Infinite ones are overwritten with twice the greatest of the others.
+def link(distances: Floats, method: str, progress: Progress = silent) -> Hierarchy:
+    """Merge by condensed distances, which are overwritten. An infinite one counts as twice the greatest of the others.
 
     A loss is the distance between the two clusters; for Ward, the rise in the sum of squares within clusters.
     """
@@ -17,7 +18,7 @@ def link(distances: Floats, method: str) -> Hierarchy:
         return Hierarchy(np.empty((0, 4)))
     if distances.max() == np.inf:
         np.minimum(distances, 2 * distances.max(where=distances < np.inf, initial=0) or 1, out=distances)
-    merges = linkage(distances, method)
+    merges = chain.merged(distances, method, progress)
     if method == "ward":
         merges[:, 2] = merges[:, 2] ** 2 / 2
     return Hierarchy(merges)
