@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def family(pid: int) -> list[int]:
 def gigabytes(pid: int) -> float:
     """What a process and its descendants hold now, with each shared page counted once."""
     return sum(_field(one, "smaps_rollup", "Pss") for one in family(pid))
+
+
+def private_gigabytes(pids: Iterable[int]) -> float:
+    """What some processes hold besides files and shared pages. It is quick enough to ask while they are timed."""
+    return sum(_field(pid, "status", "RssAnon") for pid in pids)
 
 
 def peak_gigabytes(pid: int | None = None) -> float:

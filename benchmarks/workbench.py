@@ -25,12 +25,13 @@ def site() -> Iterator[tuple[Client, Callable[..., bytes]]]:
     with scratch_home() as home:
         db = connect(home)
         address, token = str(db.up().web_url).split("/?token=")
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
-        def fetch(path: str, body: Any = None) -> bytes:
-            with urlopen(
-                Request(f"{address}/api{path}", body and json.dumps(body).encode(), headers)
-            ) as answer:
+        def fetch(path: str, body: Any = None, method: str | None = None) -> bytes:
+            raw = isinstance(body, bytes)
+            kind = "application/octet-stream" if raw else "application/json"
+            headers = {"Authorization": f"Bearer {token}", "Content-Type": kind}
+            content = body if raw else body and json.dumps(body).encode()
+            with urlopen(Request(f"{address}/api{path}", content, headers, method=method)) as answer:
                 return bytes(answer.read())
 
         yield db, fetch
