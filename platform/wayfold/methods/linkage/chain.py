@@ -1,8 +1,8 @@
 """Merging by a chain of nearest neighbours (Müllner, 2011), in place on the condensed distances.
 
 No merged cluster is nearer to a third than both its parts were. So two clusters that are each other's nearest can
-merge at once, whatever else is nearer elsewhere, and sorting those merges gives the greedy order. The result is SciPy's,
-ties included, without its copy of the distances.
+merge at once, whatever else is nearer elsewhere, and sorting those merges gives the greedy order. The result is
+SciPy's, ties included, without its copy of the distances.
 """
 
 import math
