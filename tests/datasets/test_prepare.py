@@ -59,6 +59,12 @@ def test_trips_run_from_stop_to_stop_and_are_counted_between_places(load, prepar
     assert load.rows(made, "origin, destination", "trips", "trajectory")[:2] == [flow[:2] for flow in flows]
 
 
+def test_labelled_trajectories_are_not_offered_for_splitting(load):
+    assert not any(
+        "--trips" in note for note in load(ferry("Alma").with_columns(label=pl.lit("ferry"))).notes
+    )
+
+
 def test_the_command_prints_the_thresholds_and_what_it_dropped(wayfold, db, load, name):
     parent = load(ferry("Alma")).name
     printed = wayfold("prepare", parent, "--name", name, "--trips", "--stop-radius", "50m")

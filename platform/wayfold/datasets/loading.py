@@ -140,7 +140,7 @@ class Loading:
                 progress("Storing", float(sizes[:stop].sum() / sizes.sum()))
         self.conclude()
         if sample:
-            self.notes += hints(name, sample)
+            self.notes += hints(name, sample, labelled=bool(self.layout.label))
 
     def account_for(self, part: Part) -> None:
         for reason, fixes in part.rejected:
