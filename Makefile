@@ -30,8 +30,9 @@ format: .venv/installed
 	$(BIN)/ruff format .
 	$(BIN)/python hatch_build.py format
 
-# The two OPENBLAS variables, where a machine sets them, slow NumPy.
+# Commands are timed with bytecode, as when installed. The two OPENBLAS variables, where a machine sets them, slow NumPy.
 bench: setup
+	$(BIN)/python -m compileall -q platform workers
 	for name in $(or $(ONLY),$(BENCHMARKS)); do \
 		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks.$$name || failed=1; \
 	done; test -z "$$failed"

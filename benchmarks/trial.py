@@ -1,6 +1,6 @@
 """Times trials from the command to the stored result, on private services in a scratch home.
 
-    python -m benchmarks.trial [command] [sizes] [peer]
+    python -m benchmarks.trial [demo] [command] [sizes] [peer]
 
 With WAYFOLD_TEST_DATA naming the folder of public datasets, the small trial is on CROSS itself.
 """
@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import traj_dist_rs
@@ -18,6 +19,16 @@ from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import Command, load, scratch_home
 from wayfold import connect
 from wayfold.tracks.scenes import city_trips, crossroads
+
+
+def demo() -> Iterator[Line]:
+    """`wayfold demo` in a new home, once the servers' programs are downloaded."""
+    with TemporaryDirectory() as kernels:
+        for title in ("with no kernel compiled", "with all compiled"):
+            with scratch_home() as home:
+                wayfold = Command(home, NUMBA_CACHE_DIR=kernels)
+                yield f"{title}: the services start in {timed(partial(wayfold, 'up'))[1]:.1f} s", True
+                yield within(f"{title}: then every method", timed(partial(wayfold, "demo"))[1], 60)
 
 
 def command() -> Iterator[Line]:
@@ -83,4 +94,4 @@ def peer() -> Iterator[Line]:
 
 
 if __name__ == "__main__":
-    report({"command": command, "sizes": sizes, "peer": peer}, __doc__)
+    report({"demo": demo, "command": command, "sizes": sizes, "peer": peer}, __doc__)
