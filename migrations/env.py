@@ -2,14 +2,16 @@
 
 from alembic import context
 from sqlalchemy import Connection
+from sqlalchemy.dialects.postgresql.base import ischema_names
 
 from wayfold.local.servers import configured
 from wayfold.store import tables
-from wayfold.store.database import SCHEMA, open_engine
+from wayfold.store.database import SCHEMA, open_owner
 
 
 def run(connection: Connection) -> None:
     tables.all_tables()
+    ischema_names["geometry"] = tables.Geometry  # So that `alembic check` compares those columns too.
     connection.exec_driver_sql(f"CREATE SCHEMA IF NOT EXISTS {SCHEMA}")
     context.configure(
         connection,
@@ -23,5 +25,5 @@ def run(connection: Connection) -> None:
 if given := context.config.attributes.get("connection"):
     run(given)
 else:
-    with open_engine(configured().owner_url).begin() as own:
+    with open_owner(configured().owner_url).begin() as own:
         run(own)

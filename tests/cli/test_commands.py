@@ -1,19 +1,43 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 from typer.main import get_command
 
+from tests.conftest import Command
 from wayfold.cli import app
+from wayfold.version import code_version
 
 
 def test_help_imports_none_of_the_stack():
     code = "import sys, wayfold.cli; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"numpy", "sqlalchemy", "celery", "flask", "polars", "numba"}
+
+
+def test_light_commands_load_no_arrays(db, home, trial):
+    heavy = {"numpy", "polars", "shapely", "scipy", "flask"}
+    for arguments in (["runs"], ["show", trial.name], ["cut", trial.name]):
+        process = Command(home, PYTHONPROFILEIMPORTTIME="1").start(*arguments)
+        loaded = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
+        assert process.returncode == 0 and "sqlalchemy" in loaded
+        assert not loaded & heavy, arguments
+
+
+def test_help_lists_every_command_once(wayfold):
+    listed = re.findall(r"^  (\w+)  ", wayfold("--help"), re.MULTILINE)
+    assert listed[0] == "demo" and sorted(listed) == sorted(get_command(app).commands)
+    assert wayfold("--version") == f"wayfold {code_version()}\n"
+
+
+def test_a_dataset_is_named_after_its_one_file(wayfold, name, tmp_path):
+    (path := tmp_path / f"{name}.csv").write_text("id,x,y\na,0,0\na,1,1\n")
+    assert wayfold.json("ingest", path)["name"] == name
+    assert "Give --name" in wayfold.fails("ingest", path, path)
 
 
 def test_every_command_takes_json():
@@ -32,6 +56,8 @@ def test_run_cut_branch_and_compare(wayfold, junction):
         "branch", cut["name"], "--step", 90, "--merge", pair["left_node"], pair["right_node"]
     )
     assert (branch["kind"], branch["parent"]) == ("branch", cut["name"])
+    assert (run["summary"][:26], cut["summary"]) == ("attribute=location bins=24", "clusters=11")
+    assert branch["summary"] == f"{pair['left_node']} + {pair['right_node']} forced at step 90"
     assert f"branch of {cut['name']}" in wayfold("show", run["name"], "--family")
 
 

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from wayfold.local.home import cache_folder
+from wayfold.settings import cache_folder
 
 # They need different versions of some libraries, so each set has its own folder.
 SETS = {

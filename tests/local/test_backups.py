@@ -13,6 +13,7 @@ from sqlalchemy import text
 from tests.conftest import Command, load, scratch_home
 from tests.local.saved.save import summary
 from wayfold import WayfoldError, connect
+from wayfold.client.demo import as_frame
 from wayfold.local import backups
 from wayfold.store import schema, snapshots
 from wayfold.store.database import open_engine
@@ -30,8 +31,6 @@ def spare():
 @pytest.fixture
 def new(spare):
     """A home that was never used, without the cost of starting one."""
-    if spare.status().worker_pid:  # It remembers results by keys that the next database will use again.
-        spare.down()
     spare.upgrade()
     with as_owner(spare) as connection:
         connection.execute(text("DROP SCHEMA analytics, wayfold CASCADE"))
@@ -91,6 +90,19 @@ def test_a_released_database_is_backed_up_and_migrated_and_its_runs_live_on(new,
         assert found.matches, [(check.run, check.differences) for check in found.checks]
     assert trial.name in new.report(trial)
     assert new.restore("mistake", "IB-5") and new.show("IB-5").dataset_version == 2
+
+
+def test_nothing_of_a_replaced_database_is_remembered(new):
+    """Both give their first dataset, run and densities the same names and keys, and the worker stays up."""
+    for seed, size in enumerate((24, 36)):
+        new.ingest(as_frame(crossroads(size, seed)), name="cars")
+        trial = new.run("ib", "cars")
+        cut = trial.cut(clusters=size - 1)
+        assert (trial.id, sum(one.size for one in cut.clusters().clusters)) == (1, size)
+        assert trial.step(size - 1).clusters == 1
+        assert new.verify(cut).matches
+        with as_owner(new) as connection:
+            connection.execute(text("DROP SCHEMA analytics, wayfold CASCADE"))
 
 
 def test_a_restore_gives_back_everything(db, wayfold, trial, new, name, tmp_path):

@@ -4,6 +4,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
+import pyogrio
 import pytest
 
 from tests.conftest import eventually, held_at
@@ -53,6 +54,22 @@ def test_batches_in_any_format_give_the_groups_of_a_run(db, home, monitor, expec
     assert (stopped.state, stopped.fixes, stopped.late, stopped.ended) == ("stopped", 9000, 0, 8)
     assert stored(db, monitor.name) == expected
     assert [entry.action for entry in db.audit(monitor.name)] == ["stop", "start"]
+
+
+def test_a_monitor_exports_its_groups(wayfold, monitor, expected, tmp_path):
+    assert monitor.export(tmp_path / "none.gpkg").groups == 0
+    monitor.feed(FIXES)
+    table = pl.read_csv(wayfold("monitor", "export", monitor.name).encode())
+    assert table["together"].to_list() == [False] * 2 + [True] * 6
+    assert sorted(map(json.loads, table["members"])) == sorted(
+        json.loads(row[1]) for row in expected
+    )
+    assert table["wkt"].str.starts_with("POINT(").all()
+    assert monitor.export(tmp_path / "groups.gpkg").groups == len(
+        pyogrio.read_dataframe(tmp_path / "groups.gpkg")
+    )
+    with pytest.raises(WayfoldError, match="as GeoJSON"):
+        monitor.export(tmp_path / "groups.html")
 
 
 def test_a_batch_that_a_crash_interrupts_is_not_counted_and_can_be_sent_again(

@@ -34,9 +34,17 @@ def get_ready(engine: Engine, broker: Broker, watch: Watch, lane: Lane) -> None:
     for patience in (0, -1):  # Each process compiles what no other is compiling, and then loads the rest.
         for number in list(warm_ups):
             with suppress(Timeout), FileLock(kernel_cache.folder() / f"{number}.lock", patience):
-                warm_ups.pop(number)()
+                _compile(warm_ups.pop(number))
     watch.start()
     threading.Thread(target=reconciler.attend, args=(engine, broker, watch, lane), daemon=True).start()
+
+
+def _compile(warm_up: Callable[[], None]) -> None:
+    """Celery would hide an error here, and the process would never be ready. This way a run fails with the cause."""
+    try:
+        warm_up()
+    except Exception:
+        log.exception("could not compile or load the kernels in %s", kernel_cache.folder())
 
 
 def take_turn(engine: Engine, broker: Broker, watch: Watch, lane: Lane) -> bool:

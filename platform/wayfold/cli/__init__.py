@@ -3,24 +3,54 @@
 import atexit
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
+from wayfold.cli.contents import Contents
 from wayfold.cli.output import fail
 from wayfold.discovery import modules
 from wayfold.errors import WayfoldError
 
-app = typer.Typer(
-    help="Find the patterns in movement data, and keep every step that led to them. Start with `wayfold demo`.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for group in modules(__name__):
-    if hasattr(group, "app"):
-        app.add_typer(group.app)
+GROUPS: list[typer.Typer] = [module.app for module in modules(__name__) if hasattr(module, "app")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from wayfold.version import code_version
+
+        print(f"wayfold {code_version()}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find the patterns in movement data, and keep every step that led to them. Start with `wayfold demo`."""
+
+
+def _joined(groups: list[typer.Typer]) -> typer.Typer:
+    root = typer.Typer(
+        cls=Contents,
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for group in groups:
+        root.add_typer(group)
+    return root
+
+
+def _has(group: typer.Typer, name: str) -> bool:
+    return any(one.callback and one.callback.__name__ == name for one in group.registered_commands)
+
+
+app = _joined(GROUPS)
 
 
 def main() -> None:
@@ -28,9 +58,11 @@ def main() -> None:
     gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     as_json = "--json" in sys.argv
+    # Typer sets up every command that it is given, so it gets only the module of the one that was asked for.
+    needed = [group for group in GROUPS if any(_has(group, name) for name in sys.argv[1:2])]
     try:
         # For a script, a mistyped option is a refusal like any other.
-        sys.exit(app(prog_name="wayfold", standalone_mode=not as_json))
+        sys.exit(_joined(needed or GROUPS)(prog_name="wayfold", standalone_mode=not as_json))
     except typer.TyperException as error:
         fail(error.format_message(), as_json)
     except WayfoldError as error:

@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, cell, print_json
+from wayfold.cli.options import (
+    AsJson,
+    Overwrite,
+)
+from wayfold.cli.output import cell, print_json
 
 if TYPE_CHECKING:
     from wayfold.local.backups import Backup
@@ -17,11 +21,9 @@ app = typer.Typer()
 @app.command()
 def backup(
     path: Annotated[
-        Path | None, typer.Argument(metavar="[PATH]", help="A file or a folder; by default this folder.")
+        Path | None, typer.Argument(metavar="PATH", help="A file or a folder; by default this folder.")
     ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", "--force", help="Replace a file that exists.")
-    ] = False,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Save all datasets, runs, tokens and the audit log in one file. `restore --from PATH` brings them back."""

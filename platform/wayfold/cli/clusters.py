@@ -6,14 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, cell, print_json, print_table
-from wayfold.cli.runs import RunName, Settings, Wait, one_each, print_run
+from wayfold.cli.options import (
+    AsJson,
+    RunName,
+    Settings,
+    Wait,
+    name_after,
+    one_trial,
+)
+from wayfold.cli.output import cell, print_columns, print_json
+from wayfold.cli.showing import print_run
 
 if TYPE_CHECKING:
     from wayfold.client import Client, Run
 
 app = typer.Typer()
-NewData = Annotated[list[str], typer.Argument(metavar="DATASET|PATH...")]
+NewData = Annotated[list[str], typer.Argument(metavar="DATASET|PATH")]
 NewName = Annotated[
     str | None,
     typer.Option(
@@ -30,11 +38,10 @@ def clusters(name: RunName, as_json: AsJson = False) -> None:
     found = connect().show(name).profiles()
     if as_json:
         return print_json(found)
-    rows = [one.model_dump(exclude={"line", "hours", "path"}) for one in found]
-    if not rows:
+    if not found:
         return print("It has no clusters: every trajectory is noise.")
-    columns = [column for column in rows[0] if any(row[column] is not None for row in rows)]
-    return print_table(columns, [[row[column] for column in columns] for row in rows])
+    titles = found[0].model_dump(exclude={"line", "hours", "path"})
+    return print_columns({title: [getattr(one, title) for one in found] for title in titles})
 
 
 @app.command()
@@ -57,17 +64,17 @@ def name(
 @app.command()
 def recluster(
     name: RunName,
-    chosen: Annotated[list[str], typer.Argument(metavar="CLUSTER...", help="Numbers, or `noise`.")],
-    method: Annotated[str | None, typer.Option(help="By default the run's own.")] = None,
+    chosen: Annotated[list[str], typer.Argument(metavar="CLUSTER", help="Numbers, or `noise`.")],
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="By default the run's own.")] = None,
     parameters: Settings = None,
     wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
     """Run a method on the members of some clusters, as a child run."""
-    from wayfold.runs.parts import cluster_numbers
+    from wayfold.runs.choosing import cluster_numbers
 
     numbers, db = cluster_numbers(",".join(chosen)), connect()
-    (trial,) = db.submit_within(name, numbers, method or db.show(name).method, one_each(parameters), wait)
+    (trial,) = db.submit_within(name, numbers, method or db.show(name).method, one_trial(parameters), wait)
     print_run(trial.checked(), as_json)
 
 
@@ -94,4 +101,4 @@ def _dataset(db: "Client", run: "Run", data: list[str], name: str | None) -> str
     loaded = next((one for one in db.datasets() if [one.name] == data), None)
     if name is None and (loaded or not Path(data[0]).exists()):
         return " ".join(data)
-    return db.load_like(run.dataset, loaded or data, name or Path(data[0]).name.split(".")[0]).name
+    return db.load_like(run.dataset, loaded or data, name or name_after(data[0])).name

@@ -9,11 +9,30 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wayfold import WayfoldError, connect
-from wayfold.cli.output import AsJson, cell, print_fields, print_json, print_table, settings
-from wayfold.cli.runs import RunName, Settings, one_each
+from wayfold.cli.options import (
+    AsJson,
+    Columns,
+    Crs,
+    Decimal,
+    Encoding,
+    Geometry,
+    Overwrite,
+    RunName,
+    Settings,
+    Target,
+    Text,
+    TimeFormat,
+    Timezone,
+    X,
+    Y,
+    option,
+    single_values,
+    target_of,
+)
+from wayfold.cli.output import cell, print_fields, print_json, print_table, settings
 
 if TYPE_CHECKING:
-    from wayfold.client.monitors import Monitor
+    from wayfold.client.monitor import Monitor
     from wayfold.runs.companions.receipts import Receipt
     from wayfold.store.companions import Group
     from wayfold.store.monitors import MonitorRecord
@@ -27,7 +46,6 @@ app.add_typer(monitor, name="monitor")
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The monitor's name.")]
 Object = Annotated[str | None, typer.Option(metavar="ID", help="Only the groups that this object is in.")]
 Limit = Annotated[int, typer.Option(min=1, max=10**9, help="The most groups to list.")]
-Text = str | None
 NAMED_MEMBERS = 12
 
 
@@ -50,7 +68,7 @@ def start(name: Name, parameters: Settings = None, as_json: AsJson = False) -> N
 
     It also takes min_size, min_duration, max_gap, min_travel and min_pts, as a run does, and lateness.
     """
-    started = connect().start_monitor(name, **{key: value for key, (value,) in one_each(parameters).items()})
+    started = connect().start_monitor(name, **single_values(parameters))
     _print_monitor(started, as_json)
 
 
@@ -61,26 +79,22 @@ def feed(
     paths: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[PATH]...", help="Each is one batch. By default, CSV or JSON Lines on standard input."
+            metavar="PATH", help="Each is one batch. By default, CSV or JSON Lines on standard input."
         ),
     ] = None,
     object: Annotated[
         Text, typer.Option("--object", "--id", metavar="COLUMN", help="The ship, animal or vehicle.")
     ] = None,
     time: Annotated[Text, typer.Option(metavar="A,B", help="The time, or a date and a clock.")] = None,
-    x: Annotated[Text, typer.Option(metavar="COLUMN", help="The longitude, or x.")] = None,
-    y: Annotated[Text, typer.Option(metavar="COLUMN", help="The latitude, or y.")] = None,
-    geometry: Annotated[Text, typer.Option(metavar="COLUMN", help="Points as WKT, WKB or JSON.")] = None,
-    columns: Annotated[
-        Text, typer.Option(metavar="A,B,C", help="Names for the columns of input with no header.")
-    ] = None,
-    crs: Annotated[Text, typer.Option(metavar="EPSG:n|planar")] = None,
-    timezone: Annotated[Text, typer.Option(metavar="ZONE", help="Of times that carry none.")] = None,
-    time_format: Annotated[
-        Text, typer.Option(metavar="FORMAT", help="Such as '%d/%m/%Y %H:%M', s or ms.")
-    ] = None,
-    decimal: Annotated[Text, typer.Option(metavar="point|comma")] = None,
-    encoding: Annotated[Text, typer.Option(metavar="NAME", help="For text that is not UTF-8.")] = None,
+    x: X = None,
+    y: Y = None,
+    geometry: Geometry = None,
+    columns: Columns = None,
+    crs: Crs = None,
+    timezone: Timezone = None,
+    time_format: TimeFormat = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
     as_json: AsJson = False,
 ) -> None:
     """Give a monitor fixes, in order of time. A batch with a bad row is refused, and the rest carries on."""
@@ -88,7 +102,7 @@ def feed(
 
     watching = connect().monitor(name)
     watching.feed(b"")  # It refuses if it has been stopped, before any input is used up.
-    options = {option: context.params[option] for option in FEED_OPTIONS}
+    options = {key: context.params[key] for key in FEED_OPTIONS}
     totals = {"batches": 0, "repeated_batches": 0, "refused_batches": 0, "fixes": 0, "late": 0, "ended": 0}
     refusal, said = None, set[str]()
     for answer in _answers(watching, paths or ["-"], options):
@@ -169,6 +183,25 @@ def show(
     _print_monitor(found, as_json)
     print("\nEnded:" if ended else "\nTogether now:")
     return _print_groups(listed.groups, listed.total, *(["number"] if ended else []))
+
+
+@monitor.command()
+def export(
+    name: Name,
+    path: Target = None,
+    format: Annotated[Text, option("NAME", "csv, geojson, gpkg or parquet.")] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a monitor's groups, ended or still together, each at its last position."""
+    from wayfold.units import counted
+
+    target = target_of(path, as_json)
+    written = connect().monitor(name).export(target, format, overwrite=overwrite)
+    if as_json:
+        print_json(written)
+    elif target:
+        print(f"Wrote {counted(written.groups, 'group')} of {cell(name)} to {cell(target)}")
 
 
 @monitor.command("list")

@@ -5,16 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wayfold import WayfoldError, connect
-from wayfold.cli.output import AsJson, print_json, print_table
+from wayfold.cli.options import (
+    AsJson,
+)
+from wayfold.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
     from wayfold.methods.movements.questions import Answer
 
 app = typer.Typer()
 PLACE = "A box, a point X,Y or a polygon as well-known text."
-RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run of movements, such as MOVE-1.")]
-Days = Annotated[str | None, typer.Option(help="Such as mon, sat,sun or mon-fri.")]
-Hours = Annotated[str | None, typer.Option(help="Such as 8-10 or 22-2, in the run's time zone.")]
+Model = Annotated[str, typer.Argument(metavar="RUN", help="A run of movements, such as MOVE-1.")]
+Days = Annotated[str | None, typer.Option(metavar="mon-fri", help="Such as mon, sat,sun or mon-fri.")]
+Hours = Annotated[
+    str | None, typer.Option(metavar="8-10", help="Such as 8-10 or 22-2, in the run's time zone.")
+]
 Overlap = Annotated[
     float, typer.Option(help="The share of its steps that a result may have in common with a better one.")
 ]
@@ -24,7 +29,7 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="The date after 
 
 @app.command()
 def likely(
-    name: RunName,
+    name: Model,
     origin: Annotated[str, typer.Option("--from", metavar="W,S,E,N", help=PLACE)],
     destination: Annotated[str, typer.Option("--to", metavar="W,S,E,N", help=PLACE)],
     days: Days = None,
@@ -54,7 +59,7 @@ def likely(
 
 @app.command()
 def patterns(
-    name: RunName,
+    name: Model,
     through: Annotated[str | None, typer.Option(metavar="W,S,E,N", help=PLACE)] = None,
     start: Annotated[str | None, typer.Option("--from", metavar="W,S,E,N", help=PLACE)] = None,
     end: Annotated[str | None, typer.Option("--to", metavar="W,S,E,N", help=PLACE)] = None,

@@ -3,11 +3,8 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
-import typer
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 # Text from users' files must not drive the terminal.
 CONTROLS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
 
@@ -59,3 +56,15 @@ def print_fields(fields: Mapping[str, Any]) -> None:
 
 def settings(values: Mapping[str, Any]) -> str:
     return " ".join(f"{name}={cell(value)}" for name, value in values.items() if value is not None)
+
+
+def print_columns(columns: Mapping[str, Sequence[Any]]) -> None:
+    """A table of those columns that hold a value."""
+    shown = {title: column for title, column in columns.items() if any(value is not None for value in column)}
+    if shown:
+        print_table(list(shown), zip(*shown.values(), strict=True))
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {cell(warning)}", file=sys.stderr)

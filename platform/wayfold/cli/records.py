@@ -9,11 +9,14 @@ import typer
 
 from wayfold import connect
 from wayfold.cli.backups import contents
-from wayfold.cli.output import AsJson, cell, print_json, print_table
+from wayfold.cli.options import (
+    AsJson,
+)
+from wayfold.cli.output import cell, print_json, print_table
 from wayfold.errors import NotFoundError, WayfoldError
 
 app = typer.Typer()
-Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Runs or datasets.")]
+Names = Annotated[list[str], typer.Argument(metavar="NAME", help="Runs or datasets.")]
 MOST_ROWS_ON_A_TERMINAL = 1000
 
 
@@ -50,7 +53,7 @@ def sql(
 
 @app.command()
 def audit(
-    subject: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this run or dataset.")] = None,
+    subject: Annotated[str | None, typer.Argument(metavar="NAME", help="Only this run or dataset.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10**9)] = 50,
     as_json: AsJson = False,
 ) -> None:
@@ -72,7 +75,7 @@ def delete(names: Names, as_json: AsJson = False) -> None:
 @app.command()
 def restore(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Deleted runs or datasets.")
+        list[str] | None, typer.Argument(metavar="NAME", help="Deleted runs or datasets.")
     ] = None,
     source: Annotated[
         Path | None,

@@ -1,31 +1,25 @@
 """Commands that queue runs and show them."""
 
-from collections.abc import Sequence
-from textwrap import shorten
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
 from wayfold import WayfoldError, connect
-from wayfold.cli.output import AsJson, print_fields, print_json, print_table, settings
-from wayfold.cli.subroutes import print_findings
-
-if TYPE_CHECKING:
-    from wayfold.client import Run
+from wayfold.cli.options import AsJson, RunName, Settings, Wait, named_values, one_trial
+from wayfold.cli.output import (
+    print_fields,
+    print_json,
+    print_table,
+    settings,
+)
+from wayfold.cli.showing import print_run, print_runs
 
 app = typer.Typer()
-LISTED_CHARACTERS = 100
-STRETCHED = "The data spans so much of the Earth that its edges are stretched. Try one region at a time."
 MethodName = Annotated[
     str,
     typer.Argument(metavar="METHOD", help="Such as ib. `wayfold methods` lists them, with their parameters."),
 ]
 DatasetName = Annotated[str, typer.Argument(metavar="DATASET")]
-RunName = Annotated[str, typer.Argument(metavar="RUN", help="A name such as IB-3.")]
-Settings = Annotated[list[str] | None, typer.Option("-p", "--parameter", metavar="NAME=VALUE")]
-Wait = Annotated[
-    bool, typer.Option("--wait/--no-wait", help="Wait for the result, or return once it is queued.")
-]
 
 
 @app.command()
@@ -37,7 +31,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run one trial on a worker."""
-    (trial,) = connect().submit(method, dataset, one_each(parameters), wait)
+    (trial,) = connect().submit(method, dataset, one_trial(parameters), wait)
     print_run(trial.checked(), as_json)
 
 
@@ -51,7 +45,7 @@ def sweep(
 ) -> None:
     """Run a trial for each combination of the values."""
     choices = {
-        name: [one.strip() for one in values.split(",")] for name, values in _pairs(parameters).items()
+        name: [one.strip() for one in values.split(",")] for name, values in named_values(parameters).items()
     }
     trials = connect().submit(method, dataset, choices, wait)
     print_json(trials) if as_json else print_runs(trials)
@@ -73,8 +67,11 @@ def cut(
     wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
-    """Save another cut of a run. With no option, it is chosen from the data. -p is for runs with no merge history."""
-    rule = {"clusters": clusters, "retain": retain} | _pairs(parameters)
+    """Save another cut of a run.
+
+    With no option, it is chosen from the data. -p is for runs with no merge history.
+    """
+    rule = {"clusters": clusters, "retain": retain} | named_values(parameters)
     print_run(connect().submit_cut(name, rule, wait), as_json)
 
 
@@ -100,7 +97,7 @@ def keep(name: Annotated[str, typer.Argument(metavar="PREVIEW")], as_json: AsJso
 
 
 @app.command()
-def cancel(names: Annotated[list[str], typer.Argument(metavar="RUN...")], as_json: AsJson = False) -> None:
+def cancel(names: Annotated[list[str], typer.Argument(metavar="RUN")], as_json: AsJson = False) -> None:
     """Stop queued or running runs."""
     db = connect()
     named = [db.show(name) for name in names]
@@ -113,9 +110,11 @@ def cancel(names: Annotated[list[str], typer.Argument(metavar="RUN...")], as_jso
 
 @app.command()
 def runs(
-    dataset: Annotated[str | None, typer.Option(help="Only the runs on this dataset.")] = None,
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the runs on this dataset.")
+    ] = None,
     sort: Annotated[
-        str | None, typer.Option(help="Rank by a score or a parameter, such as silhouette.")
+        str | None, typer.Option(metavar="NAME", help="Rank by a score or a parameter, such as silhouette.")
     ] = None,
     deleted: Annotated[bool, typer.Option("--deleted", help="List the deleted runs instead.")] = False,
     as_json: AsJson = False,
@@ -135,7 +134,7 @@ def show(
     name: RunName,
     step: Annotated[int | None, typer.Option(help="Show this step's merge and its candidates.")] = None,
     trajectory: Annotated[
-        str | None, typer.Option(help="Show the steps that this trajectory took part in.")
+        str | None, typer.Option(metavar="ID", help="Show the steps that this trajectory took part in.")
     ] = None,
     clusters: Annotated[
         bool, typer.Option("--clusters", help="Show each cluster's size and typical member.")
@@ -155,12 +154,12 @@ def show(
             print_json(merge)
             return
         print(
-            f"Step {step} {'is forced to merge' if merge.manual else 'merges'} {settings(dict(merge.merge))}\n"
+            f"Step {step} {'is forced to merge' if merge.manual else 'merges'} {settings(dict(merge.merge))}"
         )
-        print_table(
-            ["rank", *dict(merge.merge)],
-            [(i, *dict(one).values()) for i, one in enumerate(merge.candidates, 1)],
-        )
+        if merge.candidates:
+            print()
+            ranked = [(rank, *dict(one).values()) for rank, one in enumerate(merge.candidates, 1)]
+            print_table(["rank", *dict(merge.merge)], ranked)
     elif trajectory is not None:
         member = found.trajectory(trajectory)
         print_json(member) if as_json else print_fields(member.model_dump(exclude={"pieces", "density"}))
@@ -210,115 +209,3 @@ def methods(as_json: AsJson = False) -> None:
         print(f"{name}: {method.parameters.__doc__}\n")
         print_table(["parameter", "default", "values", "meaning"], method.parameters.table())
         print()
-
-
-def print_runs(listed: Sequence["Run"]) -> None:
-    scores = [
-        name
-        for name in ("clusters", "accuracy", "silhouette", "retained")
-        if any(name in one.metrics for one in listed)
-    ]
-    rows = [
-        (
-            one.name,
-            _kind(one),
-            one.dataset,
-            "deleted" if one.deleted else one.state,
-            *map(one.metrics.get, scores),
-            one.seconds and round(one.seconds, 2),
-            shorten(settings(_notable(one)), LISTED_CHARACTERS, placeholder=" ..."),
-        )
-        for one in listed
-    ]
-    print_table(["run", "kind", "dataset", "state", *scores, "seconds", "parameters"], rows)
-
-
-def _notable(one: "Run") -> dict[str, Any]:
-    """A run's parameters in the method's order, those that are not at their defaults first."""
-    from wayfold.runs.methods import METHODS
-
-    fields = METHODS[one.method].parameters.model_fields
-    ordered = {name: one.parameters.get(name) for name in fields} | one.parameters
-    return dict(
-        sorted(ordered.items(), key=lambda pair: pair[0] in fields and fields[pair[0]].default == pair[1])
-    )
-
-
-def print_run(one: "Run", as_json: bool) -> None:
-    if as_json:
-        print_json(one)
-        return
-    from wayfold.runs.ranking import SCORES
-
-    stages = {
-        name.removeprefix("seconds_"): round(value, 2)
-        for name, value in one.metrics.items()
-        if name.startswith("seconds_")
-    }
-    unlisted = ("clusters", *SCORES, "information", "moved", "scale_error", "leaves", "retained_by_leaves")
-    others = {
-        name: value
-        for name, value in one.metrics.items()
-        if name not in unlisted and not name.startswith("seconds_") and (value or name != "noise")
-    }
-    print_fields(
-        {
-            "run": f"{one.name}, {'an' if one.kind == 'apply' else 'a'} {_kind(one)}",
-            "state": f"{one.state}, {one.stage} {one.progress or 0:.0%}" if one.stage else one.state,
-            "error": one.error,
-            "dataset": f"{one.dataset}, version {one.dataset_version}, {one.trajectories:,} trajectories",
-            "parameters": settings(one.parameters),
-            **{name: one.metrics.get(name) for name in ("clusters", *SCORES)},
-            **{name.replace("_", " "): value for name, value in others.items()},
-            "summarised": _summary(one),
-            "warning": STRETCHED if one.metrics.get("scale_error", 0) > 0.1 else None,
-            "best cuts": _best_cuts(one),
-            "seconds": one.seconds and f"{one.seconds:.2f}" + (f" ({settings(stages)})" if stages else ""),
-        }
-    )
-    if one.state == "done" and one.method in ("traclus", "traclass") and not one.deleted:
-        print_findings(one)
-
-
-def _summary(one: "Run") -> str | None:
-    if "leaves" not in one.metrics:
-        return None
-    kept = one.metrics["retained_by_leaves"]
-    return f"into {one.metrics['leaves']:,.0f} leaves, which keep {kept:.1%} of the information"
-
-
-def _best_cuts(one: "Run") -> str:
-    counts = ", ".join(
-        f"{cut.clusters}{' (stands out)' if cut.stands_out else ''}" for cut in one.suggested_cuts
-    )
-    return counts + (
-        "; none stands out" if counts and not any(cut.stands_out for cut in one.suggested_cuts) else ""
-    )
-
-
-def _kind(one: "Run") -> str:
-    if one.parent and one.kind == "trial":
-        return (
-            f"trial within {one.within.path} of {one.parent}" if one.within else f"follow-up of {one.parent}"
-        )
-    return f"{one.kind} of {one.parent}" if one.parent else one.kind
-
-
-def one_each(options: list[str] | None) -> dict[str, list[str]]:
-    if several := next((one for one in options or () if "," in one), None):
-        raise WayfoldError(f"-p {several} lists several values. `wayfold sweep` runs a trial for each.")
-    return {name: [value] for name, value in _pairs(options).items()}
-
-
-def _pairs(options: list[str] | None) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for option in options or ():
-        name, equals, value = (part.strip() for part in option.partition("="))
-        if not equals:
-            raise WayfoldError(f"-p {option} has no value. Write it as -p NAME=VALUE, such as -p bins=32.")
-        if name in pairs:
-            raise WayfoldError(
-                f"-p {name} is given twice. To try several values, use `wayfold sweep` with {name}=A,B."
-            )
-        pairs[name] = value
-    return pairs

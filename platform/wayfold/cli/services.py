@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, print_fields, print_json, print_table
+from wayfold.cli.options import (
+    AsJson,
+)
+from wayfold.cli.output import print_fields, print_json, print_table
+from wayfold.cli.showing import print_runs
 from wayfold.errors import WayfoldError
 
 if TYPE_CHECKING:
@@ -21,7 +25,6 @@ Port = Annotated[
 @app.command()
 def demo(port: Port = None, as_json: AsJson = False) -> None:
     """Start everything, run a few trials on generated data and print the address."""
-    from wayfold.cli.runs import print_runs
     from wayfold.client.demo import populate
 
     db = connect()

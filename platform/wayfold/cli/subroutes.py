@@ -1,15 +1,14 @@
 """Commands that show what TRACLUS and TraClass found."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, cell, print_json, print_table
-
-if TYPE_CHECKING:
-    from wayfold.client import Run
-    from wayfold.store.predictions import Prediction
+from wayfold.cli.options import (
+    AsJson,
+)
+from wayfold.cli.output import print_columns, print_json, print_table, print_warnings
 
 app = typer.Typer()
 LISTED = 20
@@ -38,7 +37,7 @@ def corridors(
     elif report.corridors:
         rows = [(one.cluster, one.trajectories, one.segments, one.length or None) for one in report.corridors]
         print_table(["corridor", "trajectories", "segments", "length"], rows)
-    return _warn(report.warnings)
+    return print_warnings(report.warnings)
 
 
 @app.command()
@@ -76,7 +75,7 @@ def classifier(
     )
     if len(report.features) > LISTED:
         print(f"These are the first {LISTED} of {len(report.features):,} features; --json has all.")
-    return _warn(report.warnings)
+    return print_warnings(report.warnings)
 
 
 @app.command()
@@ -84,60 +83,20 @@ def explain(
     name: Annotated[
         str, typer.Argument(metavar="RUN", help="A run that `wayfold apply` made from TraClass.")
     ],
-    trajectory: Annotated[str | None, typer.Argument(metavar="[TRAJECTORY]", help="By default all.")] = None,
+    trajectory: Annotated[str | None, typer.Argument(metavar="TRAJECTORY", help="By default all.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the class of each trajectory, and the regions, routes and numbers that decided it."""
     from wayfold.runs import subroutes
+    from wayfold.runs.methods.traclass import tabled
 
     with connect().engine.connect() as connection:
         found = subroutes.explained(connection, name, trajectory)
     if as_json:
         return print_json(found if trajectory is None else found[0])
-    _print_predictions(found)
+    print_columns(tabled(found))
     if any(one.held_out for one in found):
         print(
             f"\nHeld-out answers come from the folds' models. `wayfold apply {name} DATASET` gives reasons."
         )
     return None
-
-
-def print_findings(run: "Run") -> None:
-    """What follows the summary of a finished TRACLUS or TraClass run."""
-    from wayfold.runs import subroutes
-
-    if run.kind == "apply":
-        with connect().engine.connect() as connection:
-            print()
-            _print_predictions(subroutes.explained(connection, run.name, most=LISTED))
-        if run.trajectories > LISTED:
-            print(f"`wayfold explain {run.name}` lists all {run.trajectories:,}.")
-    else:
-        print(
-            f"\n`wayfold {'corridors' if run.method == 'traclus' else 'classifier'} {run.name}` shows what it found."
-        )
-    _warn(subroutes.warnings(run))
-
-
-def _print_predictions(found: "list[Prediction]") -> None:
-    columns: dict[str, list[object]] = {
-        "trajectory": [one.trajectory for one in found],
-        "class": [one.label for one in found],
-        "actual": [one.actual for one in found],
-        "margin": [round(one.margin, 2) for one in found],
-        "why": [_why(one) for one in found],
-    }
-    shown = {title: column for title, column in columns.items() if any(value is not None for value in column)}
-    print_table(list(shown), zip(*shown.values(), strict=True))
-
-
-def _why(one: "Prediction") -> str:
-    if one.held_out:
-        return f"held out: {one.held_out.count(one.label)} of {len(one.held_out)} repeats"
-    reasons = [reason.reason for reason in one.reasons]
-    return "; ".join(reasons if one.matched else ["meets no region or route", *reasons])
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        typer.echo(f"Warning: {cell(warning)}", err=True)

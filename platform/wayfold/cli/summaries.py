@@ -7,8 +7,15 @@ from typing import Annotated, Any
 import typer
 
 from wayfold import WayfoldError, connect
-from wayfold.cli.output import AsJson, cell, print_json, print_table
-from wayfold.cli.runs import Settings, Wait, one_each, print_run
+from wayfold.cli.options import (
+    AsJson,
+    Overwrite,
+    Settings,
+    Wait,
+    single_values,
+)
+from wayfold.cli.output import cell, print_json, print_table
+from wayfold.cli.showing import print_run
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A dataset, or a clustering run such as IB-3.")]
@@ -16,7 +23,7 @@ Chosen = Annotated[
     list[str] | None,
     typer.Option("--cluster", "--clusters", metavar="A,B", help="Numbers, or `noise`. By default all."),
 ]
-Timezone = Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Lisbon. By default UTC.")]
+Zone = Annotated[str | None, typer.Option(metavar="ZONE", help="Such as Europe/Lisbon. By default UTC.")]
 MOST_FLOWS_SHOWN = 10
 MOST_FIXES_SHOWN = 40
 
@@ -47,22 +54,20 @@ def flows(
     chosen: Chosen = None,
     radius: Annotated[str | None, typer.Option(metavar="LENGTH", help="Of a cell, such as 500m.")] = None,
     by: Annotated[str | None, typer.Option(metavar="BIN", help="hour, weekday or month.")] = None,
-    timezone: Timezone = None,
+    timezone: Zone = None,
     parameters: Settings = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="PATH", help="Write the moves. A .gpkg gets the cells too."),
     ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", "--force", help="Replace a file that exists.")
-    ] = False,
+    overwrite: Overwrite = False,
     wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
     """Summarise trajectories as moves between cells, and store that as a run."""
     if output and not wait:
         raise WayfoldError("--output needs the result. Leave out --no-wait, or use `wayfold export` later.")
-    values = {key: value for key, (value,) in one_each(parameters).items()}
+    values = single_values(parameters)
     db = connect()
     run = db.flows(
         name, _numbers(chosen), wait=wait, **values | _given(radius=radius, by=by, timezone=timezone)
@@ -95,7 +100,7 @@ def cube(
             help="recorded; within the year, season, month, week, day or hour; or aligned at the start, end or both.",
         ),
     ] = "recorded",
-    timezone: Timezone = None,
+    timezone: Zone = None,
     wrap: Annotated[bool, typer.Option("--wrap", help="Split a trajectory where its cycle ends.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -126,6 +131,6 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _numbers(chosen: list[str] | None) -> list[int] | None:
-    from wayfold.runs.parts import cluster_numbers
+    from wayfold.runs.choosing import cluster_numbers
 
     return cluster_numbers(",".join(chosen)) if chosen else None

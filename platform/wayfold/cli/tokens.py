@@ -6,7 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, print_json, print_table
+from wayfold.cli.options import (
+    AsJson,
+)
+from wayfold.cli.output import print_json, print_table
 
 app, group = typer.Typer(), typer.Typer(help="Make, list and revoke tokens for the web app and the API.")
 app.add_typer(group, name="token")

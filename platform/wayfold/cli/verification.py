@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wayfold import connect
-from wayfold.cli.output import AsJson, cell, print_json
-from wayfold.cli.runs import RunName, Wait
+from wayfold.cli.options import (
+    AsJson,
+    RunName,
+    Wait,
+)
+from wayfold.cli.output import cell, print_json
 
 if TYPE_CHECKING:
     from wayfold.runs.verification import Check

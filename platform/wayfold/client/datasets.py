@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from wayfold.client.session import name_of
-from wayfold.client.team import TeamActions
+from wayfold.client.verification import VerificationActions
 from wayfold.datasets.options import IngestOptions
 from wayfold.datasets.recipe import Recipe
 from wayfold.datasets.reports import Exported, Load, Preparation
@@ -15,7 +15,7 @@ from wayfold.store import datasets, runs
 from wayfold.store.datasets import Dataset
 
 
-class DatasetActions(TeamActions):
+class DatasetActions(VerificationActions):
     def ingest(self, data: Any, name: str, **options: Any) -> Load:
         """Load paths, a postgresql:// address, or a frame from Polars, pandas, GeoPandas or MovingPandas.
 

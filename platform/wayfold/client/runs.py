@@ -1,15 +1,16 @@
 """The client's actions on runs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, computed_field
 from sqlalchemy import Connection
 
 from wayfold.client.session import Session, name_of
 from wayfold.errors import WayfoldError
-from wayfold.runs import history, methods, naming, ranking, submit
-from wayfold.runs.history import Step
+from wayfold.runs import choosing, deriving, methods, naming, ranking, submit, wording
+from wayfold.runs.method import Findings
+from wayfold.runs.submit import Choices
 from wayfold.store import clusters, datasets, runs
 from wayfold.store.clusters import Profile
 from wayfold.store.runs import RUNS, RunRecord
@@ -18,7 +19,10 @@ if TYPE_CHECKING:
     import polars as pl
 
     from wayfold.runs.comparison import Comparison
+    from wayfold.runs.history import Step
     from wayfold.runs.members import Cut, Member
+
+P = ParamSpec("P")
 
 
 def as_choices(values: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -29,46 +33,39 @@ def as_choices(values: Mapping[str, Any]) -> dict[str, list[Any]]:
     }
 
 
+def one_each(values: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The choices that make a single trial."""
+    return {name: [value] for name, value in values.items()}
+
+
 class RunActions(Session):
     def run(self, method: str, dataset: str, /, *, wait: bool = True, **parameters: Any) -> "Run":
         """Queue a trial. With `wait`, return it once it is done, and raise if it fails or is cancelled."""
-        return self.submit(method, dataset, {name: [value] for name, value in parameters.items()}, wait)[
-            0
-        ].checked()
+        return self.submit(method, dataset, one_each(parameters), wait)[0].checked()
 
     def sweep(self, method: str, dataset: str, /, *, wait: bool = True, **choices: Any) -> list["Run"]:
         """Queue a trial for each combination of the values; give a list for a parameter that varies."""
         return self.submit(method, dataset, as_choices(choices), wait)
 
-    def submit(
-        self, method: str, dataset: str, choices: Mapping[str, Sequence[Any]], wait: bool
-    ) -> list["Run"]:
-        return self._queue(
-            lambda connection: submit.sweep(connection, self.actor, method, name_of(dataset), choices), wait
-        )
+    def submit(self, method: str, dataset: str, choices: Choices, wait: bool) -> list["Run"]:
+        return self._queue(wait, submit.sweep, method, name_of(dataset), choices)
 
     def submit_within(
-        self, run: str, chosen: Sequence[int], method: str, choices: Mapping[str, Sequence[Any]], wait: bool
+        self, run: str, chosen: Sequence[int], method: str, choices: Choices, wait: bool
     ) -> list["Run"]:
-        return self._queue(
-            lambda connection: submit.within(connection, self.actor, name_of(run), chosen, method, choices),
-            wait,
-        )
+        return self._queue(wait, submit.within, name_of(run), chosen, method, choices)
 
     def submit_cut(self, run: str, rule: Mapping[str, Any], wait: bool) -> "Run":
-        return self._queue(lambda connection: submit.cut(connection, self.actor, run, rule), wait)[
-            0
-        ].checked()
+        return self._queue_one(wait, deriving.cut, run, rule)
 
     def model_of(self, run: str) -> "Run":
         """The run whose model `apply` would use."""
         with self.engine.connect() as connection:
-            return self._bound(submit.appliable(connection, name_of(run)))
+            return self._bound(deriving.appliable(connection, name_of(run)))
 
     def apply(self, run: "str | Run", dataset: str, *, wait: bool = True) -> "Run":
         """Assign or classify another dataset's trajectories with a finished run, as a new run."""
-        names = name_of(run), name_of(dataset)
-        return self._queue(lambda connection: submit.apply(connection, self.actor, *names), wait)[0].checked()
+        return self._queue_one(wait, deriving.apply, name_of(run), name_of(dataset))
 
     def show(self, name: str) -> "Run":
         with self.engine.connect() as connection:
@@ -97,8 +94,15 @@ class RunActions(Session):
         keys = [run.id for run in queued]
         return [self._bound(run) for run in self.wait_for(lambda connection: runs.by_keys(connection, keys))]
 
-    def _queue(self, add: Callable[[Connection], Sequence[RunRecord]], wait: bool) -> list["Run"]:
-        queued = self.enqueue(RUNS, add)
+    def _queue(
+        self,
+        wait: bool,
+        add: Callable[Concatenate[Connection, str, P], Sequence[RunRecord]],
+        *given: P.args,
+        **named: P.kwargs,
+    ) -> list["Run"]:
+        """Queue the runs that `add` stores. It is given a connection, the actor and the other arguments."""
+        queued = self.enqueue(RUNS, lambda connection: add(connection, self.actor, *given, **named))
         for run in queued:
             if run.estimate:
                 self.say(f"{run.name}: {run.estimate}")
@@ -108,6 +112,17 @@ class RunActions(Session):
             names = " ".join(run.name for run in queued)
             self.say(f"The work goes on. `wayfold cancel {names}` stops it.")
             raise
+
+    def _queue_one(
+        self,
+        wait: bool,
+        add: Callable[Concatenate[Connection, str, P], RunRecord],
+        *given: P.args,
+        **named: P.kwargs,
+    ) -> "Run":
+        return self._queue(wait, lambda connection, actor: [add(connection, actor, *given, **named)])[
+            0
+        ].checked()
 
     def _bound(self, record: RunRecord) -> "Run":
         run = Run.model_validate(record.__dict__)
@@ -124,6 +139,23 @@ class Run(RunRecord):
         return f"<Run {self.name}: {self.kind} on {self.dataset}, {self.state}>"
 
     __str__ = __repr__
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def summary(self) -> str:
+        """In a line: its first parameter and those not at their defaults, or what made it from its parent."""
+        return wording.summary(self)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def relation(self) -> str:
+        """Its kind and, last, its parent if it has one: such as "cut of IB-1"."""
+        return wording.relation(self)
+
+    def findings(self) -> Findings:
+        """What to know before trusting the result, and where to look next."""
+        with self._client.engine.connect() as connection:
+            return wording.findings(connection, runs.finished(connection, self.name))
 
     def checked(self) -> "Run":
         """The run itself, unless it failed or was cancelled."""
@@ -152,10 +184,9 @@ class Run(RunRecord):
 
     def branch(self, step: int, merge: tuple[int, int], *, preview: bool = False, wait: bool = True) -> "Run":
         """Force two nodes to merge at a step and finish the clustering from there, as a new run."""
-        actor = self._client.actor
-        return self._derive(
-            lambda connection: submit.branch(connection, actor, self.name, step, merge, preview), wait
-        )
+        from wayfold.runs import branching
+
+        return self._client._queue_one(wait, branching.branch, self.name, step, merge, preview)
 
     def apply(self, dataset: str, *, wait: bool = True) -> "Run":
         """Assign or classify another dataset's trajectories with this run, as a new run."""
@@ -176,15 +207,13 @@ class Run(RunRecord):
         **parameters: Any,
     ) -> "Run":
         """Run a method, by default the same, on the members of some clusters. -1 is the noise."""
-        numbers = [int(one) for one in chosen] if isinstance(chosen, Iterable) else [int(chosen)]
-        choices = {name: [value] for name, value in parameters.items()}
-        return self._client.submit_within(self.name, numbers, method or self.method, choices, wait)[
-            0
-        ].checked()
+        numbers, choices = choosing.listed(chosen), one_each(parameters)
+        (run,) = self._client.submit_within(self.name, numbers, method or self.method, choices, wait)
+        return run.checked()
 
     def profiles(self) -> list[Profile]:
         """Each cluster's centre line, width, counts, typical speed and hours, and opposite twin."""
-        methods.require(self.method, "clusters", "puts no trajectories in clusters")
+        methods.require(self, "clusters")
         with self._client.engine.connect() as connection:
             return clusters.profiles(connection, runs.finished(connection, self.name).name)
 
@@ -195,16 +224,20 @@ class Run(RunRecord):
 
     def keep(self) -> "Run":
         """Save this preview as a branch."""
+        from wayfold.runs import branching
+
         with self._client.engine.begin() as connection:
-            return self._client._bound(submit.keep(connection, self._client.actor, self.name))
+            return self._client._bound(branching.keep(connection, self._client.actor, self.name))
 
     def family(self) -> list["Run"]:
         """The trial that this run descends from, and all the runs that came from it."""
         with self._client.engine.connect() as connection:
             return [self._client._bound(run) for run in runs.family(connection, self)]
 
-    def step(self, number: int) -> Step:
+    def step(self, number: int) -> "Step":
         """The merge at a step, and the pairs of least loss that it was chosen from."""
+        from wayfold.runs import history
+
         with self._client.engine.connect() as connection:
             return history.step(connection, runs.finished(connection, self.name), number)
 
@@ -242,7 +275,4 @@ class Run(RunRecord):
 
         with self._client.engine.connect() as connection:
             runs.finished(connection, self.name)
-        return console.rows_of_run(self._client.servers.reader_url, view, columns, self.name, order)
-
-    def _derive(self, add: Callable[[Connection], Sequence[RunRecord]], wait: bool) -> "Run":
-        return self._client._queue(add, wait)[0].checked()
+        return console.rows_of(self._client.servers.reader_url, view, columns, self.name, order)

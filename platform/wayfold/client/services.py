@@ -8,7 +8,7 @@ from wayfold.errors import WayfoldError
 from wayfold.local import ports
 from wayfold.local.launch import WORKER_PROCESSES
 from wayfold.records import Record
-from wayfold.store import parts, presence, schema, turns
+from wayfold.store import presence, schema, turns
 from wayfold.store.database import open_owner
 from wayfold.store.presence import WorkerProcess
 from wayfold.store.turns import Backlog, Turn
@@ -72,6 +72,8 @@ class ServiceActions(Session):
 
     def workers(self) -> Workload:
         """The workers' processes, what each is doing, and what waits for them."""
+        from wayfold.store import parts
+
         with self.engine.connect() as connection:
             return Workload(
                 processes=presence.listing(connection),

@@ -3,9 +3,10 @@
 import getpass
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from sqlalchemy import Connection, Engine
 
@@ -57,6 +58,12 @@ class Session:
             with self._pool.connect() as connection:
                 schema.require_current(connection)
         return self._pool
+
+    def acting_as(self, actor: str) -> Self:
+        """A client on the same connections whose changes are logged under another name."""
+        other = copy(self)
+        other.actor, other._pool, other._broker = actor, self._pool, self._broker
+        return other
 
     def say(self, notice: str) -> None:
         if not self._serving:

@@ -17,8 +17,9 @@ from wayfold.files import targets, writers
 from wayfold.files.csv_writer import write_csv
 from wayfold.files.features import Features
 from wayfold.progress import Progress, silent
-from wayfold.store import clusters, layers
+from wayfold.store import clusters
 from wayfold.store.datasets import Dataset
+from wayfold.store.layers import Layer
 from wayfold.store.runs import RunRecord
 
 TRAJECTORIES = "trajectories"
@@ -38,10 +39,8 @@ class Source:
     def name(self) -> str:
         return (self.run or self.dataset).name
 
-    def view(self, layer: str, format: str) -> pl.DataFrame:
-        return layers.read(
-            self.reader_url, layer, self.name, format if format in layers.ENCODERS else "binary"
-        )
+    def layer(self, view: str) -> Layer:
+        return Layer(self.reader_url, view, self.name, self.dataset.geographic)
 
 
 def export(
@@ -84,14 +83,38 @@ def export(
                         _batches(connection, source, format, progress), draft, source.name
                     )
                 else:
-                    writers.geopackage(iter([source.view(one, format)]), dataset.geographic, draft, one)
-    else:
+                    _add_layer(source.layer(one), draft)
+    elif chosen[0] == TRAJECTORIES:
         with targets.stream(path, overwrite) as file:
-            if chosen[0] == TRAJECTORIES:
-                _writer(format, source)(_batches(connection, source, format, progress), file)
-            else:
-                _write_view(source, chosen[0], format, file)
+            _writer(format, source)(_batches(connection, source, format, progress), file)
+    else:
+        export_layer(source.layer(chosen[0]), path, format, overwrite)
     return exported(layers=list(chosen))
+
+
+def export_layer(layer: Layer, path: Path | None, format: str, overwrite: bool) -> int:
+    """Write one layer in the same way, and return the number of its rows."""
+    if format in ("mfjson", "html"):
+        holds = "MF-JSON holds only trajectories" if format == "mfjson" else "A report is of a run"
+        raise WayfoldError(f"{holds}. Export the layer {layer.view} as GeoJSON.")
+    if path and format == "gpkg":
+        with targets.whole(path, overwrite) as draft:
+            return _add_layer(layer, draft)
+    with targets.stream(path, overwrite) as file:
+        frame = layer.read(format)
+        if format == "csv":
+            write_csv(frame.rename({"geometry": "wkt"}), file)
+        elif format == "geojson":
+            writers.geojson(frame, layer.geographic, file)
+        else:
+            writers.geoparquet(iter([frame]), layer.geographic, file)
+    return len(frame)
+
+
+def _add_layer(layer: Layer, geopackage: Path) -> int:
+    frame = layer.read("gpkg")
+    writers.geopackage(iter([frame]), layer.geographic, geopackage, layer.view)
+    return len(frame)
 
 
 def _writer(format: str, source: Source) -> Callable[[writers.Batches, BinaryIO], None]:
@@ -101,18 +124,6 @@ def _writer(format: str, source: Source) -> Callable[[writers.Batches, BinaryIO]
         "mfjson": writers.write_mfjson,
         "parquet": writers.write_geoparquet,
     }[format]
-
-
-def _write_view(source: Source, layer: str, format: str, file: BinaryIO) -> None:
-    if format == "mfjson":
-        raise WayfoldError(f"MF-JSON holds only trajectories. Export the layer {layer} as GeoJSON.")
-    frame = source.view(layer, format)
-    if format == "csv":
-        write_csv(frame.rename({"geometry": "wkt"}), file)
-    elif format == "geojson":
-        writers.geojson(frame, source.dataset.geographic, file)
-    else:
-        writers.geoparquet(iter([frame]), source.dataset.geographic, file)
 
 
 def _batches(connection: Connection, source: Source, format: str, progress: Progress) -> Iterator[Features]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from wayfold.errors import WayfoldError
-from wayfold.local.home import cache_folder
+from wayfold.settings import cache_folder
 
 POSTGRES_MAJOR = "18"
 PACKAGES = (f"postgresql {POSTGRES_MAJOR}.*", "postgis 3.6.*", "valkey-server 9.*")

@@ -16,12 +16,6 @@ from wayfold.errors import WayfoldError
 LONGEST_SOCKET_FOLDER = 75  # A socket's whole path holds about 100 bytes.
 
 
-def cache_folder() -> Path:
-    """Downloaded servers and compiled kernels, which all of a user's homes share."""
-    default = "/var/cache/wayfold" if os.geteuid() == 0 else platformdirs.user_cache_dir("wayfold")
-    return Path(os.environ.get("WAYFOLD_CACHE") or default).expanduser().resolve()
-
-
 def server_account() -> pwd.struct_passwd | None:
     """Whom PostgreSQL and Valkey run as when Wayfold is root, which PostgreSQL refuses to be."""
     if os.geteuid() != 0:

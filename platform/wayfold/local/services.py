@@ -1,5 +1,6 @@
 """Starting the private services that a command needs, and reporting on them."""
 
+from wayfold import kernel_cache
 import socket
 from collections.abc import Callable
 
@@ -12,13 +13,13 @@ from wayfold.local import binaries, cluster, ports, servers
 from wayfold.local.home import Home
 from wayfold.local.supervision import Supervisor
 from wayfold.store import presence, roles, schema
-from wayfold.store.database import OUTAGES, open_engine
+from wayfold.store.database import OUTAGES, open_owner
 from wayfold.version import code_version
 
 TITLES = {
     "postgres": "PostgreSQL",
     "valkey": "Valkey",
-    "worker": "the worker (its first start compiles the kernels)",
+    "worker": "the worker",
     "web": "the web app",
 }
 
@@ -78,6 +79,8 @@ class Services:
         if service in self.supervisor.pids():
             return False
         self._say(f"Starting {TITLES[service]}" + (f" in {self.home.path}" if service == "postgres" else ""))
+        if service == "worker" and not any(kernel_cache.folder().glob("*/*.nbi")):
+            self._say("It compiles the kernels, once for each version")
         self.supervisor.start(service)
         return True
 
@@ -105,7 +108,7 @@ class Services:
         roles.provision(
             owner_url, {role: self.home.secret(role) for role in (roles.APPLICATION, roles.READER)}
         )
-        owner = open_engine(owner_url)
+        owner = open_owner(owner_url)
         try:
             with owner.connect() as connection:
                 behind, revision = schema.is_behind(connection), schema.stored_revision(connection)

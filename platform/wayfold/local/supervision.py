@@ -91,9 +91,9 @@ class Supervisor:
         while not is_ready():
             lives.add(self.pids().get(service))
             if time.monotonic() > deadline or len(lives - {None}) > 3:
-                if service != "supervisor":
-                    self.stop(service)
                 log = self.home.log(service)
                 ending = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
+                if service != "supervisor":
+                    self.stop(service)
                 raise WayfoldError(f"The {service} service did not start. Its log, {log}, ends:\n{ending}")
             time.sleep(0.05)

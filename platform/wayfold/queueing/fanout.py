@@ -8,6 +8,7 @@ import json
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
+from contextvars import ContextVar
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
@@ -15,9 +16,9 @@ import numpy as np
 from sqlalchemy import Connection, Engine
 
 from wayfold.errors import WayfoldError
-from wayfold.queueing.attempt import Attempt
+from wayfold.queueing.attempt import REPORT_SECONDS, Attempt, NotWantedError
 from wayfold.queueing.failures import report_failure
-from wayfold.store import locks, parts
+from wayfold.store import caching, locks, parts
 from wayfold.store.database import OUTAGES
 from wayfold.store.parts import Arrays, Part
 from wayfold.store.queue import MOST_ATTEMPTS
@@ -25,7 +26,8 @@ from wayfold.store.queue import MOST_ATTEMPTS
 Function: TypeAlias = Callable[..., Mapping[str, Any]]
 HELD_BYTES = 2**28  # Of the caller's own results that wait for an earlier part. More go to the database.
 POLL_SECONDS = 0.01
-_shared: dict[int, Arrays | None] = {}  # Of the spread that this process last helped with.
+_shared: dict[object, Arrays | None] = {}  # Of the spread that this process last helped with.
+_check: ContextVar[Callable[[], None]] = ContextVar("check")  # Of the part that is being done.
 
 
 def spread(
@@ -49,21 +51,38 @@ def spread_lazily(
     shared = None if shared is None else _plain(shared)
     attempt.progress(stage, 0)
     if len(texts) < 2:
-        return (_call(attempt.engine, name, text, shared) for text in texts)
+        return (_call(attempt.engine, name, text, shared, lambda: attempt.progress(stage)) for text in texts)
     return attempt.resources.enter_context(closing(_gather(attempt, stage, name, texts, shared)))
+
+
+def while_wanted(stage: str, share: float | None = None, /) -> None:
+    """The `Progress` for a long part. It shows nothing, but stops the part once its run is cancelled."""
+    _check.get()()
 
 
 def help_with(engine: Engine, holder: Connection, part: Part) -> None:
     """Do a claimed part of another worker's spread."""
+    checked = time.perf_counter()
+
+    def check() -> None:
+        nonlocal checked
+        if (now := time.perf_counter()) - checked >= REPORT_SECONDS:
+            checked = now
+            if not part.is_wanted(holder):
+                raise NotWantedError
+
     try:
         _require_hope(part)
-        if (shared := _shared.get(part.spread_id)) is None:
+        key = caching.identity(holder), part.spread_id
+        if (shared := _shared.get(key)) is None:
             _shared.clear()
-            shared = _shared[part.spread_id] = parts.read(holder, part.spread_id, parts.SHARED)
+            shared = _shared[key] = parts.read(holder, part.spread_id, parts.SHARED)
         if part.is_wanted(holder):  # Otherwise the shared arrays may have gone with it.
-            result = _call(engine, part.function, part.argument, shared)
+            result = _call(engine, part.function, part.argument, shared, check)
             with engine.begin() as connection:
                 parts.finish(connection, part, result)
+    except NotWantedError:
+        pass
     except Exception as error:
         report_failure(engine, part, error)
 
@@ -80,9 +99,11 @@ def _gather(
     with locks.holding(engine) as holder:
         key = parts.open_spread(holder, attempt.name, function)
 
-        def take_part(part: Part, is_next: bool) -> None:
+        def take_part(part: Part, is_next: bool, share: float) -> None:
             _require_hope(part)
-            own[part.number] = _call(engine, function, part.argument, shared)
+            own[part.number] = _call(
+                engine, function, part.argument, shared, lambda: attempt.progress(stage, share)
+            )
             held = sum(array.nbytes for result in own.values() for array in result.values())
             with engine.begin() as connection:
                 parts.finish(connection, part, None if is_next or held < HELD_BYTES else own.pop(part.number))
@@ -105,7 +126,7 @@ def _gather(
                     given += 1
                     yield result
                 elif part := parts.claim(holder, key):
-                    take_part(part, part.number == given)
+                    take_part(part, part.number == given, 1 - left / count)
                 else:
                     time.sleep(POLL_SECONDS)
         finally:
@@ -121,7 +142,10 @@ def _require_hope(part: Part) -> None:
         )
 
 
-def _call(engine: Engine, function: str, argument: str, shared: Arrays | None) -> Arrays:
+def _call(
+    engine: Engine, function: str, argument: str, shared: Arrays | None, check: Callable[[], None]
+) -> Arrays:
+    _check.set(check)
     return _plain(_resolve(function)(engine, json.loads(argument), *([] if shared is None else [shared])))
 
 

@@ -11,7 +11,7 @@ from wayfold.arrays import Ints
 from wayfold.methods import corridors, scores
 from wayfold.methods.corridors import Corridors
 from wayfold.runs.subject import Subject
-from wayfold.store import clusters, results
+from wayfold.store import results
 from wayfold.store.results import Assignments
 from wayfold.tracks.resample import sample
 from wayfold.tracks.scenes import lone_outlier
@@ -36,7 +36,7 @@ def finishing(
     with subject.finishing(scored, chosen) as connection:
         results.write_assignments(connection, run.id, subject.roster.keys, assigned)
         if shapes:
-            clusters.write_shapes(connection, run.id, **vars(shapes))
+            results.write_shapes(connection, run.id, **vars(shapes))
         yield connection
 
 

@@ -13,7 +13,6 @@ from wayfold.methods.matching import partners
 from wayfold.methods.scores import against_labels
 from wayfold.records import Record
 from wayfold.runs import drawing, history
-from wayfold.store import runs
 from wayfold.store.runs import RunRecord
 
 
@@ -91,7 +90,7 @@ def shared_leaves(connection: Connection, a: RunRecord, b: RunRecord) -> tuple[N
         raise WayfoldError(
             f"{a.name} ran on {a.dataset!r} and {b.name} on {b.dataset!r}. Choose runs on one dataset."
         )
-    names = (drawing.select(connection, runs.dataset_of(connection, run)).roster.names for run in (a, b))
+    names = (drawing.of_run(connection, run).roster.names for run in (a, b))
     return np.intersect1d(next(names), next(names), assume_unique=True, return_indices=True)
 
 

@@ -10,7 +10,7 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.cube.parameters import CubeParameters
 from wayfold.methods.cube.transforms import Cube, transform
 from wayfold.runs.drawing import MOST_FIXES_READ
-from wayfold.runs.parts import Part
+from wayfold.runs.subsets import Subset
 from wayfold.store.runs import named
 from wayfold.tracks.resample import thinned
 
@@ -19,16 +19,18 @@ MOST_TRAJECTORIES_DRAWN = 5_000
 MOST_FIXES_DRAWN = 200_000
 
 
-def part(connection: Connection, name: str, chosen: Sequence[int] | None, parameters: CubeParameters) -> Part:
-    found = Part.of(connection, named(connection, name), chosen)
+def subset(
+    connection: Connection, name: str, chosen: Sequence[int] | None, parameters: CubeParameters
+) -> Subset:
+    found = Subset.of(connection, named(connection, name), chosen)
     if refusal := parameters.refusal(found.dataset.times):
         raise WayfoldError(f"The dataset {found.dataset.name!r} {refusal}")
     return found
 
 
-def fixes(connection: Connection, whole: Part, parameters: CubeParameters) -> Iterator[pl.DataFrame]:
+def fixes(connection: Connection, whole: Subset, parameters: CubeParameters) -> Iterator[pl.DataFrame]:
     """A row for each fix, some trajectories at a time. `z` is the time `t` transformed."""
-    batch = whole.holding(FIXES_AT_ONCE)
+    batch = whole.dataset.holding(FIXES_AT_ONCE)
     for start in range(0, len(whole), batch):
         some = whole[start : start + batch]
         cube = transform(some.tracks(connection), parameters)
@@ -44,9 +46,9 @@ def fixes(connection: Connection, whole: Part, parameters: CubeParameters) -> It
         )
 
 
-def drawn(connection: Connection, whole: Part, parameters: CubeParameters) -> tuple[Part, Cube, bool]:
+def drawn(connection: Connection, whole: Subset, parameters: CubeParameters) -> tuple[Subset, Cube, bool]:
     """As much as a browser can turn smoothly, and whether fixes were left out for that."""
-    some = whole.sample(min(MOST_TRAJECTORIES_DRAWN, whole.holding(MOST_FIXES_READ)))
+    some = whole.sample(min(MOST_TRAJECTORIES_DRAWN, whole.dataset.holding(MOST_FIXES_READ)))
     tracks = some.tracks(connection)
     stride = int(np.ceil(len(tracks.x) / MOST_FIXES_DRAWN))
     return some, transform(thinned(tracks, stride), parameters), stride > 1

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from wayfold.methods.features.distributions import Distribution, distributions
 from wayfold.methods.features.measuring import StopRule, measure
 from wayfold.records import Record
-from wayfold.runs.parts import Part
+from wayfold.runs.subsets import Subset
 from wayfold.store import features
 from wayfold.store.runs import RunRecord, named
 
@@ -33,30 +33,32 @@ class Distributions(Record):
 def of(connection: Connection, name: str, chosen: Sequence[int] | None = None) -> Distributions:
     """A run of the method features has its table. For the others it is measured now."""
     subject = named(connection, name)
-    whole = Part.of(connection, subject, chosen)
+    whole = Subset.of(connection, subject, chosen)
     labels = np.zeros(len(whole), np.int64) if whole.clusters is None else whole.clusters
     numbers, sizes = (
         array[: MOST_CLUSTERS + (labels.min() < 0)] for array in np.unique(labels, return_counts=True)
     )
-    part = whole[np.flatnonzero(labels <= numbers[-1])]
+    subset = whole[np.flatnonzero(labels <= numbers[-1])]
     if isinstance(subject, RunRecord) and subject.method == "features":
-        table = {name: values[part.leaves] for name, values in features.read(connection, subject.id).items()}
+        table = {
+            name: values[subset.leaves] for name, values in features.read(connection, subject.id).items()
+        }
         rule = StopRule(subject.parameters["stop_radius"], subject.parameters["stop_duration"])
     else:
-        part = part.sample(max(part.holding(MOST_FIXES), len(numbers)), evenly=True)
-        tracks = part.tracks(connection)
+        subset = subset.sample(max(subset.dataset.holding(MOST_FIXES), len(numbers)), evenly=True)
+        tracks = subset.tracks(connection)
         table = measure(tracks, rule := StopRule.suiting(tracks))
-    labels = np.zeros(len(part), np.int64) if part.clusters is None else part.clusters
+    labels = np.zeros(len(subset), np.int64) if subset.clusters is None else subset.clusters
     groups = [
         Group(cluster=number, trajectories=size, measured=measured)
         for number, size, measured in np.column_stack(
             [numbers, sizes, np.bincount(labels + 1)[numbers + 1]]
         ).tolist()
     ]
-    timed = part.dataset.times != "absent"
+    timed = subset.dataset.times != "absent"
     return Distributions(
         clusters=sorted(groups, key=lambda group: group.cluster < 0),
         stop_radius=rule.radius if timed else None,
         stop_duration=rule.duration if timed else None,
-        features=distributions(table, labels, "m" if part.dataset.geographic else "unit"),
+        features=distributions(table, labels, "m" if subset.dataset.geographic else "unit"),
     )

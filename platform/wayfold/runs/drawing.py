@@ -1,14 +1,15 @@
 """The part of a dataset that maps show: all of a small one, and a thinned sample of a large one."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from wayfold.arrays import Floats, Ints
-from wayfold.store import datasets, trajectories
-from wayfold.store.datasets import Dataset, Within
+from wayfold.store import runs, trajectories
+from wayfold.store.caching import cached
+from wayfold.store.datasets import Dataset
+from wayfold.store.runs import RunRecord
 from wayfold.store.trajectories import Roster
 from wayfold.tracks import Tracks
 from wayfold.tracks.resample import evenly_in_space, sample, thinned
@@ -24,19 +25,19 @@ class Selection:
     roster: Roster
     leaves: Ints
 
+    def names(self) -> list[str]:
+        return [self.roster.names[leaf] for leaf in self.leaves.tolist()]
 
+
+@cached(8)
 def select(connection: Connection, dataset: Dataset) -> Selection:
-    return _select(connection.engine, dataset.id, dataset.name, dataset.version, dataset.within)
+    readable = max(dataset.holding(MOST_FIXES_READ), 100)
+    leaves = sample(dataset.trajectories, min(MOST_TRAJECTORIES, readable), seed=0)
+    return Selection(trajectories.roster(connection, dataset), leaves)
 
 
-@lru_cache(maxsize=8)
-def _select(engine: Engine, key: int, name: str, version: int, within: Within | None) -> Selection:
-    """`key` tells a dataset from a purged one of the same name."""
-    with engine.connect() as connection:
-        dataset = datasets.find(connection, name, version).only(within)
-        readable = max(MOST_FIXES_READ * dataset.trajectories // dataset.points, 100)
-        leaves = sample(dataset.trajectories, min(MOST_TRAJECTORIES, readable), seed=0)
-        return Selection(trajectories.roster(connection, dataset), leaves)
+def of_run(connection: Connection, run: RunRecord) -> Selection:
+    return select(connection, runs.dataset_of(connection, run))
 
 
 def tracks(connection: Connection, dataset: Dataset, leaves: Ints) -> tuple[Tracks, bool]:
@@ -45,14 +46,8 @@ def tracks(connection: Connection, dataset: Dataset, leaves: Ints) -> tuple[Trac
     return thinned(whole, int(np.ceil(len(whole.x) / MOST_FIXES_DRAWN))), len(whole.x) > MOST_FIXES_DRAWN
 
 
+@cached(8)
 def outlines(connection: Connection, dataset: Dataset) -> Floats:
     """For each trajectory on the map, a few points along it in one row."""
-    return _outlines(connection.engine, dataset.id, dataset.name, dataset.version, dataset.within)
-
-
-@lru_cache(maxsize=8)
-def _outlines(engine: Engine, key: int, name: str, version: int, within: Within | None) -> Floats:
-    with engine.connect() as connection:
-        dataset = datasets.find(connection, name, version).only(within)
-        shown, _ = tracks(connection, dataset, select(connection, dataset).leaves)
+    shown, _ = tracks(connection, dataset, select(connection, dataset).leaves)
     return evenly_in_space(shown, OUTLINE_POINTS).reshape(len(shown), -1)

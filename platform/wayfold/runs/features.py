@@ -56,17 +56,17 @@ def warm_up() -> None:
 
 
 def _stop_rule(subject: Subject, parameters: FeatureParameters) -> StopRule:
-    rows = sample(len(subject.roster.keys), min(JUDGED_TRAJECTORIES, _batch(subject)), subject.run.seed)
+    rows = sample(
+        len(subject.roster.keys),
+        min(JUDGED_TRAJECTORIES, subject.dataset.holding(FIXES_AT_ONCE)),
+        subject.run.seed,
+    )
     usual = StopRule.suiting(subject.tracks(rows))
     return StopRule(parameters.stop_radius or usual.radius, parameters.stop_duration or usual.duration)
 
 
-def _batch(subject: Subject) -> int:
-    return max(1, FIXES_AT_ONCE * subject.dataset.trajectories // subject.dataset.points)
-
-
 def _measure(subject: Subject, rule: StopRule) -> Table:
-    count, batch, parts = len(subject.roster.keys), _batch(subject), []
+    count, batch, parts = len(subject.roster.keys), subject.dataset.holding(FIXES_AT_ONCE), []
     for start in range(0, count, batch):
         subject.attempt.progress("measuring", start / count)
         parts.append(measure(subject.tracks(slice(start, start + batch)), rule))

@@ -11,8 +11,8 @@ from wayfold.methods.flows.summary import FlowMap, summarise
 from wayfold.queueing.attempt import Attempt
 from wayfold.records import Record
 from wayfold.runs.methods.flows import check
-from wayfold.runs.parts import Part
 from wayfold.runs.subject import Subject
+from wayfold.runs.subsets import Subset
 from wayfold.store import flows, results, runs
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
@@ -100,14 +100,14 @@ def preview(
     parameters: FlowParameters,
 ) -> Flows:
     """What a run would store; of a sample, where there are very many fixes."""
-    part = Part.of(connection, whole, chosen)
-    check(connection, part.dataset, parameters)
-    some = part.sample(part.holding(MOST_FIXES_AT_ONCE))
+    subset = Subset.of(connection, whole, chosen)
+    check(connection, subset.dataset, parameters)
+    some = subset.sample(subset.dataset.holding(MOST_FIXES_AT_ONCE))
     return _record(
         summarise(some.tracks(connection), parameters, some.clusters),
-        part.dataset,
+        subset.dataset,
         None,
-        len(part),
+        len(subset),
         len(some),
     )
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from wayfold.arrays import Bools, Ints
 from wayfold.errors import WayfoldError
@@ -14,6 +13,7 @@ from wayfold.methods.hierarchy import Hierarchy
 from wayfold.records import Record
 from wayfold.runs import methods
 from wayfold.store import histories, results
+from wayfold.store.caching import cached
 from wayfold.store.results import Assignments
 from wayfold.store.runs import RunRecord
 
@@ -48,35 +48,30 @@ def leaf_count(run: RunRecord) -> int:
 
 
 def read(connection: Connection, run: RunRecord) -> History:
-    methods.require(run.method, "history", "has no merge history")
-    return _read(connection.engine, run.id)
+    methods.require(run, "history")
+    return _read(connection, run.id)
 
 
-@lru_cache(maxsize=16)
-def _read(engine: Engine, key: int) -> History:
-    """A finished run never changes and its key is never reused, so this cannot go stale."""
-    with engine.connect() as connection:
-        return History(*histories.read(connection, key), lost=histories.read_lost(connection, key))
+@cached(16)
+def _read(connection: Connection, key: int) -> History:
+    return History(*histories.read(connection, key), lost=histories.read_lost(connection, key))
 
 
 def assignments(connection: Connection, run: RunRecord) -> Assignments:
-    methods.require(run.method, "clusters", "puts no trajectories in clusters")
-    return _assignments(connection.engine, run.id)
+    methods.require(run, "clusters")
+    return _assignments(connection, run.id)
 
 
-@lru_cache(maxsize=16)
-def _assignments(engine: Engine, key: int) -> Assignments:
-    with engine.connect() as connection:
-        return results.read_assignments(connection, key)
+_assignments = cached(16)(results.read_assignments)
 
 
-@lru_cache(maxsize=16)
-def _node_sizes(engine: Engine, key: int) -> Ints:
+@cached(16)
+def _node_sizes(connection: Connection, key: int) -> Ints:
     """The trajectories under each node of a summarised run."""
-    leaves = _assignments(engine, key).leaves
+    leaves = _assignments(connection, key).leaves
     assert leaves is not None
     sizes = np.bincount(leaves).tolist()
-    for left, right in _read(engine, key).children.tolist():
+    for left, right in _read(connection, key).children.tolist():
         sizes.append(sizes[left] + sizes[right])
     return np.array(sizes)
 
@@ -85,7 +80,7 @@ def node_sizes(connection: Connection, run: RunRecord) -> Ints:
     """The trajectories under each node."""
     history = read(connection, run)
     if history.leaves < run.trajectories:
-        return _node_sizes(connection.engine, run.id)
+        return _node_sizes(connection, run.id)
     return np.append(np.ones(history.leaves, np.int64), history.linkage[:, 3].astype(np.int64))
 
 
@@ -144,6 +139,7 @@ def require_alive(connection: Connection, run: RunRecord, number: int, nodes: It
 
 
 def _require_step(run: RunRecord, number: int) -> None:
+    methods.require(run, "history")
     if not 1 <= number < leaf_count(run):
         steps = (
             f"Choose one from 1 to {leaf_count(run) - 1}."

@@ -80,4 +80,4 @@ def match(engine: Engine, task: dict[str, Any], shared: Arrays) -> Arrays:
 
 
 def _part_size(dataset: Dataset) -> int:
-    return min(max(FIXES_PER_PART * dataset.trajectories // dataset.points, 1), TRAJECTORIES_PER_PART)
+    return min(dataset.holding(FIXES_PER_PART), TRAJECTORIES_PER_PART)

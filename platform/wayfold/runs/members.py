@@ -2,12 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_array
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from wayfold.arrays import Ints
 from wayfold.errors import NotFoundError, WayfoldError
@@ -19,6 +18,8 @@ from wayfold.methods.matching import partners
 from wayfold.records import Record
 from wayfold.runs import comparison, drawing, history, methods
 from wayfold.store import clusters, densities, runs
+from wayfold.store.caching import cached
+from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 from wayfold.tracks import antimeridian
 
@@ -74,7 +75,7 @@ def cut(connection: Connection, run: RunRecord, count: int | None) -> Cut:
     """The run's own clusters or, for a given count, those of the tree."""
     labels, in_tree = _labels(connection, run, count)
     found = listed(connection, run, labels, clusters.names(connection, run.id) if count is None else {})
-    if not _has_tree(run):
+    if not methods.can(run, "history"):
         return found
     tree, count = history.read(connection, run), int(in_tree.max()) + 1
     nodes = _nodes(connection, run, count)[np.unique(in_tree, return_index=True)[1]].tolist()
@@ -88,8 +89,8 @@ def listed(connection: Connection, run: RunRecord, labels: Ints, names: Mapping[
     shown = drawing.select(connection, dataset)
     noise, *sizes = np.bincount(labels + 1, minlength=count + 1)[: MOST_LISTED + 1].tolist()
     groups = labels[shown.leaves] + 1
-    if _has_densities(run) and history.leaf_count(run) == run.trajectories:
-        matrix = _densities(connection.engine, run.density_set_id, shown.leaves.tobytes())
+    if (key := _density_set(run)) and history.leaf_count(run) == run.trajectories:
+        matrix = _densities(connection, key, dataset)
         rows = typical_members(matrix, groups, len(sizes) + 1)
     else:
         rows = central_members(drawing.outlines(connection, dataset), groups, len(sizes) + 1)
@@ -110,14 +111,14 @@ def coloured(
     connection: Connection, run: RunRecord, labels: Ints, count: int, like: RunRecord | None = None
 ) -> Colouring:
     """Colour any clustering so that its clusters look like those that they match in `like`, or in the run."""
-    like = like if like and like.dataset == run.dataset and methods.find(like.method).clusters else run
+    like = like if like and like.dataset == run.dataset and methods.can(like, "clusters") else run
     ours, theirs = labels, history.assignments(connection, like).clusters
     if (like.dataset_version, like.within) != (run.dataset_version, run.within):
         _, our_leaves, their_leaves = comparison.shared_leaves(connection, run, like)
         ours, theirs = ours[our_leaves], theirs[their_leaves]
     colours = partners(ours, theirs, count) if len(ours) else np.full(count, -1)
     colours[colours < 0] = like.metrics["clusters"] + np.arange(np.count_nonzero(colours < 0))
-    leaves = drawing.select(connection, runs.dataset_of(connection, run)).leaves
+    leaves = drawing.of_run(connection, run).leaves
     scores = np.nan_to_num(history.assignments(connection, run).outlier_scores[leaves]).round(1)
     return Colouring(
         clusters=labels[leaves].tolist(),
@@ -143,11 +144,11 @@ def member(connection: Connection, run: RunRecord, name: str) -> Member:
         cluster=int(stored.clusters[row]),
         tree_cluster=int(stored.tree_clusters[row]),
         outlier_score=None if np.isnan(score := stored.outlier_scores[row]) else score,
-        steps=history.read(connection, run).steps_of(leaf) if _has_tree(run) else [],
+        steps=history.read(connection, run).steps_of(leaf) if methods.can(run, "history") else [],
         pieces=[
             piece.tolist() for piece in np.split(np.column_stack([pieces.x, pieces.y]), pieces.offsets[1:-1])
         ],
-        density=_density(connection, run, leaf) if _has_densities(run) else None,
+        density=_density(connection, key, leaf) if (key := _density_set(run)) else None,
     )
 
 
@@ -157,22 +158,17 @@ def leaves_on_map(connection: Connection, run: RunRecord) -> Ints:
         return np.zeros(0, np.int64)
     leaves = history.assignments(connection, run).leaves
     assert leaves is not None
-    return leaves[drawing.select(connection, runs.dataset_of(connection, run)).leaves]
+    return leaves[drawing.of_run(connection, run).leaves]
 
 
-def _has_tree(run: RunRecord) -> bool:
-    return methods.find(run.method).history and run.kind != "apply"
-
-
-def _has_densities(run: RunRecord) -> bool:
+def _density_set(run: RunRecord) -> int | None:
     """An apply only borrows the grid of its parent's."""
-    return run.density_set_id is not None and run.kind != "apply"
+    return None if run.kind == "apply" else run.density_set_id
 
 
-def _density(connection: Connection, run: RunRecord, leaf: int) -> Density:
-    assert run.density_set_id is not None
-    grid = Grid.from_json(densities.read_grid(connection, run.density_set_id))
-    row = densities.read(connection, run.density_set_id, grid.size, np.array([leaf]))
+def _density(connection: Connection, key: int, leaf: int) -> Density:
+    grid = Grid.from_json(densities.read_grid(connection, key))
+    row = densities.read(connection, key, grid.size, np.array([leaf]))
     return Density(grid=grid, bins=row.indices.tolist(), probabilities=row.data.tolist())
 
 
@@ -199,8 +195,8 @@ def _nodes(connection: Connection, run: RunRecord, count: int) -> Ints:
     return nodes if leaves is None else nodes[leaves]
 
 
-@lru_cache(maxsize=3)
-def _densities(engine: Engine, key: int, leaves: bytes) -> csr_array:
-    with engine.connect() as connection:
-        size = Grid.from_json(densities.read_grid(connection, key)).size
-        return densities.read(connection, key, size, np.frombuffer(leaves, np.int64))
+@cached(3)
+def _densities(connection: Connection, key: int, dataset: Dataset) -> csr_array:
+    """Those of the trajectories on the map."""
+    size = Grid.from_json(densities.read_grid(connection, key)).size
+    return densities.read(connection, key, size, drawing.select(connection, dataset).leaves)

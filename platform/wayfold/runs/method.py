@@ -1,13 +1,25 @@
 """How a method is declared."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias, get_args
 
 from sqlalchemy import Connection
 
 from wayfold.methods.parameters import Parameters
 from wayfold.store.datasets import Dataset
+from wayfold.store.runs import RunRecord
+
+Ability: TypeAlias = Literal["clusters", "history", "branches", "applies", "cut"]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a command prints under a finished run."""
+
+    advice: str = ""
+    warnings: Sequence[str] = ()
+    table: dict[str, list[Any]] = field(default_factory=dict)  # By column.
 
 
 @dataclass(frozen=True)
@@ -27,12 +39,11 @@ class Method:
     check: Callable[[Connection, Dataset, Any], str | None] | None = None
     # Names the run on an earlier version of the dataset that a new trial builds on, and takes as its parent.
     follows: Callable[[Connection, Dataset, Any], str | None] | None = None
+    findings: Callable[[Connection, RunRecord], Findings] | None = None
 
     def describe(self) -> dict[str, Any]:
         """The JSON schema of the parameters, with what the method's runs can do."""
-        abilities = [
-            name for name in ("clusters", "history", "branches", "applies", "cut") if getattr(self, name)
-        ]
+        abilities = [name for name in get_args(Ability) if getattr(self, name)]
         return self.parameters.model_json_schema() | {
             "title": self.title,
             "abilities": abilities,

@@ -19,7 +19,7 @@ from wayfold.queueing.attempt import NotWantedError
 from wayfold.runs import ib_parts
 from wayfold.runs.ib_parts import Modeller
 from wayfold.runs.subject import Subject
-from wayfold.store import densities, replays
+from wayfold.store import caching, densities, replays
 from wayfold.store.trajectories import Roster
 from wayfold.tracks.resample import sample
 
@@ -35,8 +35,8 @@ class Model:
     summary: Summary | None
 
 
-# Backtracking asks for one set again and again. A set never changes, and its key is never reused.
-_latest: dict[int, Model] = {}
+# Backtracking asks for one set again and again. A set never changes, and one database never reuses its key.
+_latest: dict[object, Model] = {}
 
 
 def weights_of(roster: Roster, parameters: DensityParameters) -> Floats:
@@ -84,7 +84,8 @@ def model(subject: Subject) -> Model:
             found = _read(connection, subject, parameters, key)
         if not densities.attach(connection, run.id, key, chosen):
             raise NotWantedError
-    return _kept(key, found)
+        name = caching.identity(connection), key
+    return _kept(name, found)
 
 
 def _tuned(subject: Subject, asked: DensityParameters) -> Modeller:
@@ -100,20 +101,20 @@ def _tuned(subject: Subject, asked: DensityParameters) -> Modeller:
 
 
 def _read(connection: Connection, subject: Subject, parameters: DensityParameters, key: int) -> Model:
-    if key in _latest:
-        return _latest[key]
+    if (name := (caching.identity(connection), key)) in _latest:
+        return _latest[name]
     grid, summary = (
         Grid.from_json(densities.read_grid(connection, key)),
         densities.read_summary(connection, key),
     )
     modeller = Modeller(subject.dataset, parameters, grid)
     return _kept(
-        key, Model(densities.read(connection, key, grid.size), modeller, summary and Summary(*summary))
+        name, Model(densities.read(connection, key, grid.size), modeller, summary and Summary(*summary))
     )
 
 
-def _kept(key: int, found: Model) -> Model:
+def _kept(name: object, found: Model) -> Model:
     _latest.clear()
     if found.matrix.nnz <= KEPT_VALUES:
-        _latest[key] = found
+        _latest[name] = found
     return found

@@ -13,7 +13,7 @@ LONGEST_NAME = 200
 def name_cluster(connection: Connection, actor: str, run_name: str, cluster: int, name: str) -> None:
     """An empty name removes the one that there was. An apply has the names of the run that it applied."""
     run, name = runs.finished(connection, run_name), name.strip()
-    methods.require(run.method, "clusters", "puts no trajectories in clusters")
+    methods.require(run, "clusters")
     if run.parent and run.kind == "apply":
         run = runs.find(connection, run.parent, even_deleted=True)
     if not 0 <= cluster < run.metrics["clusters"]:

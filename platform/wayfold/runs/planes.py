@@ -1,23 +1,20 @@
 """Reading a Sammon projection, and tessellating it at a radius that is not saved."""
 
-from functools import lru_cache
-
 import numpy as np
 from pydantic import Field
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from wayfold.arrays import Floats
-from wayfold.errors import WayfoldError
 from wayfold.methods.sammon.tessellation import Tessellation, tessellate, usual_radius
 from wayfold.records import Record
-from wayfold.runs import drawing, history, members
+from wayfold.runs import drawing, history, members, methods
 from wayfold.runs.members import Colouring, Cut
-from wayfold.store import clusters, projections, runs
+from wayfold.store import clusters, projections
+from wayfold.store.caching import cached
 from wayfold.store.runs import RunRecord
 
-OWN_COLOUR = (
-    1 << 24
-)  # Added to 0xRRGGBB, this tells pages that a number is a colour and no place in their list.
+# Added to 0xRRGGBB, this tells pages that a number is a colour and no place in their list.
+OWN_COLOUR = 1 << 24
 REACH = 2  # In radii: how far from its centre a cell is drawn.
 
 
@@ -39,9 +36,9 @@ class Cells(Record):
 
 
 def projection(connection: Connection, run: RunRecord) -> Projection:
-    points, shown = _points(connection, run), drawing.select(connection, runs.dataset_of(connection, run))
+    points, shown = _points(connection, run), drawing.of_run(connection, run)
     return Projection(
-        trajectories=[shown.roster.names[leaf] for leaf in shown.leaves.tolist()],
+        trajectories=shown.names(),
         points=points[shown.leaves].tolist(),
         extent=[*points.min(axis=0), *points.max(axis=0)],
         usual_radius=usual_radius(points),
@@ -56,7 +53,7 @@ def cells(connection: Connection, run: RunRecord, radius: float | None) -> Cells
         found = Tessellation(run.parameters["radius"], labels, *projections.read_cells(connection, run.id))
     else:
         found = tessellate(points, radius)
-    leaves = drawing.select(connection, runs.dataset_of(connection, run)).leaves
+    leaves = drawing.of_run(connection, run).leaves
     return Cells(
         radius=found.radius,
         cut=members.listed(connection, run, found.clusters, names),
@@ -71,12 +68,8 @@ def cells(connection: Connection, run: RunRecord, radius: float | None) -> Cells
 
 
 def _points(connection: Connection, run: RunRecord) -> Floats:
-    if run.method != "sammon":
-        raise WayfoldError(f"{run.name} is no projection. `wayfold run sammon DATASET` makes one.")
-    return _read(connection.engine, run.id)
+    methods.require_method(run, "sammon", "projection")
+    return _read(connection, run.id).points
 
 
-@lru_cache(maxsize=8)
-def _read(engine: Engine, key: int) -> Floats:
-    with engine.connect() as connection:
-        return projections.read(connection, key).points
+_read = cached(8)(projections.read)

@@ -16,7 +16,10 @@ def rank(runs: Sequence[RunRecord], by: str) -> list[RunRecord]:
     if runs and by not in known:
         raise WayfoldError(f"Runs cannot be sorted by {by!r}. Choose from: {', '.join(sorted(known))}.")
     having = [i for i, one in enumerate(values) if one.get(by) is not None]
-    ranked = sorted(having, key=lambda i: values[i][by], reverse=by in SCORES)
+    # One name may be a number in one method and text in another.
+    ranked = sorted(
+        having, key=lambda i: (isinstance(values[i][by], str), values[i][by]), reverse=by in SCORES
+    )
     return [runs[i] for i in ranked] + [
         run for run, one in zip(runs, values, strict=True) if one.get(by) is None
     ]

@@ -1,19 +1,18 @@
 """Reading an OPTICS run's reachability plot, and the clusters that any cut of it gives."""
 
-from functools import lru_cache
-
 import numpy as np
 from pydantic import Field
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection
 
 from wayfold.arrays import Floats, Ints
 from wayfold.errors import WayfoldError
 from wayfold.methods.density.parameters import OpticsParameters
 from wayfold.methods.density.reachability import NOISE, Ordering, Reachability
 from wayfold.records import Record
-from wayfold.runs import drawing, history, members
+from wayfold.runs import drawing, history, members, methods
 from wayfold.runs.members import Colouring, Cut
-from wayfold.store import reachability, runs
+from wayfold.store import reachability
+from wayfold.store.caching import cached
 from wayfold.store.runs import RunRecord
 from wayfold.validation import validated
 
@@ -33,23 +32,21 @@ class PlotColouring(Colouring):
 
 
 def ordering(connection: Connection, run: RunRecord) -> Ordering:
-    if run.method != "optics":
-        raise WayfoldError(f"{run.name} has no reachability plot. That takes a run of optics.")
+    methods.require_method(run, "optics", "reachability plot")
     if run.kind == "apply":
         raise WayfoldError(f"{run.name} only applies {run.parent}, which has the reachability plot.")
-    return _ordering(connection.engine, run.id)
+    return _ordering(connection, run.id)
 
 
-@lru_cache(maxsize=8)
-def _ordering(engine: Engine, key: int) -> Ordering:
-    with engine.connect() as connection:
-        leaves, plot = reachability.read(connection, key)
+@cached(8)
+def _ordering(connection: Connection, key: int) -> Ordering:
+    leaves, plot = reachability.read(connection, key)
     return Ordering(leaves, Reachability(**plot))
 
 
 def plot(connection: Connection, run: RunRecord) -> ReachabilityPlot:
     found = ordering(connection, run)
-    names, order = drawing.select(connection, runs.dataset_of(connection, run)).roster.names, found.plot.order
+    names, order = drawing.of_run(connection, run).roster.names, found.plot.order
 
     def listed(levels: Floats) -> list[float | None]:
         return [None if level == np.inf else level for level in levels[order].tolist()]

@@ -5,7 +5,8 @@ from itertools import repeat
 from typing import Any
 
 from psycopg import sql
-from sqlalchemy import BigInteger, Boolean, Column, Connection, Double, Integer, Table, Text
+from sqlalchemy import ARRAY, BigInteger, Boolean, Connection, Double, Integer, Table, Text
+from sqlalchemy.types import TypeEngine
 
 from wayfold.store.database import driver
 
@@ -25,7 +26,7 @@ def copy_in(
         sql.Identifier(table.name), sql.SQL(", ").join(map(sql.Identifier, names))
     )
     with driver(connection).cursor() as cursor, cursor.copy(statement) as copy:
-        copy.set_types([_wire_type(table.c[name]) for name in names])
+        copy.set_types([_wire_type(table.c[name].type) for name in names])
         for row in zip(*values, *map(repeat, constants.values()), strict=False):
             copy.write_row(row)
 
@@ -51,5 +52,7 @@ def jsonb(text: str) -> bytes:
     return b"\x01" + text.encode()
 
 
-def _wire_type(column: Column[Any]) -> str:
-    return next((name for kind, name in WIRE_TYPES if isinstance(column.type, kind)), "bytea")
+def _wire_type(kind: TypeEngine[Any]) -> str:
+    if isinstance(kind, ARRAY):
+        return f"{_wire_type(kind.item_type)}[]"
+    return next((name for known, name in WIRE_TYPES if isinstance(kind, known)), "bytea")

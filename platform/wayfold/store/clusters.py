@@ -7,12 +7,9 @@ from pydantic import Field
 from sqlalchemy import Connection, text
 from sqlalchemy.dialects.postgresql import insert
 
-from wayfold.arrays import Floats, Ints
 from wayfold.records import Record
-from wayfold.store import ewkb
-from wayfold.store.bulk import copy_in, copy_out
-from wayfold.store.tables.clusters import cluster_names, cluster_shapes
-from wayfold.tracks import Tracks
+from wayfold.store.bulk import copy_out
+from wayfold.store.tables.clusters import cluster_names
 
 
 class Profile(Record):
@@ -31,17 +28,6 @@ class Profile(Record):
     width: float | None = Field(description="Of the corridor that holds 90% of its members' paths")
     twin: int | None = Field(description="The cluster that takes the same way in the opposite direction")
     line: list[list[tuple[float, float]]] = Field(description="Its centre line, split at the antimeridian")
-
-
-def write_shapes(
-    connection: Connection, run: int, numbers: Ints, lines: Tracks, widths: Floats, twins: Ints
-) -> None:
-    columns: dict[str, Any] = {
-        "cluster": numbers,
-        "width": widths,
-        "twin": [None if one < 0 else one for one in twins.tolist()],
-    }
-    copy_in(connection, cluster_shapes, {**columns, **ewkb.columns(lines)}, run_id=run)
 
 
 def profiles(connection: Connection, run: str) -> list[Profile]:

@@ -1,6 +1,5 @@
 """The groups that a run or a monitor has found."""
 
-import struct
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
@@ -25,7 +24,6 @@ ORDERS = {
     "length": "length DESC",
     "start": "start_t, size DESC",
 }
-TEXT_TYPE = 25
 
 
 class Group(Record):
@@ -61,15 +59,7 @@ def write(
     connection: Connection, table: Table, groups: "pl.DataFrame", more: Mapping[str, Any], **owner: int
 ) -> None:
     """Add groups, with more columns for them, to the table of a run's or of a monitor's."""
-    columns = {name: column.to_list() for name, column in groups.to_dict().items()}
-    columns["members"] = list(map(_text_array, columns["members"]))
-    copy_in(connection, table, {**columns, **more}, **owner)
-
-
-def _text_array(texts: Sequence[str]) -> bytes:
-    """A `text[]` in PostgreSQL's binary form."""
-    items = [len(item).to_bytes(4) + item for item in map(str.encode, texts)]
-    return struct.pack(">5i", 1, 0, TEXT_TYPE, len(items), 1) + b"".join(items)
+    copy_in(connection, table, {**groups.to_dict(as_series=False), **more}, **owner)
 
 
 def holding(connection: Connection, source: str, values: Mapping[str, Any], object: str | None) -> str:

@@ -193,6 +193,7 @@ def _frames(rows: Iterator[Sequence[Any]], kinds: dict[str, str]) -> Iterator[pl
         yield pl.DataFrame(columns, schema=schema)
 
 
-def rows_of_run(url: str, view: str, columns: str, run: str, order: str) -> pl.DataFrame:
-    query = f"SELECT {columns} FROM analytics.{view} WHERE run = {sql.quote(run)} ORDER BY {order}"
+def rows_of(url: str, view: str, columns: str, name: str, order: str, owner: str = "run") -> pl.DataFrame:
+    """The rows of a view whose column `owner` holds the name."""
+    query = f"SELECT {columns} FROM analytics.{view} WHERE {owner} = {sql.quote(name)} ORDER BY {order}"
     return ask(url, query, threading.TIMEOUT_MAX).frame

@@ -2,7 +2,7 @@
 
 import shlex
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 from sqlalchemy import Connection, Select, select
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Select, select
 from wayfold.errors import NotFoundError
 from wayfold.records import Record
 from wayfold.store.tables.datasets import dataset_versions, datasets
+from wayfold.units import TimeKind
 
 
 class Within(Record):
@@ -34,13 +35,25 @@ class Dataset(Record):
     points: int
     labelled: int = Field(description="The trajectories that have a label")
     geographic: bool
-    times: Literal["absolute", "relative", "absent"]
+    times: TimeKind
     extent: list[float] = Field(description="The least x and y, then the greatest")
     parent: str | None
     content_hash: str
     created_at: datetime
     deleted: bool
     within: Within | None = Field(None, exclude=True)
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.version, self.within))
+
+    def holding(self, fixes: int) -> int:
+        """How many of its trajectories have about this many fixes; at least one."""
+        return max(1, fixes * self.trajectories // self.points)
+
+    @property
+    def in_words(self) -> str:
+        """How a refusal begins."""
+        return f"That part of {self.within.run}" if self.within else f"The dataset {self.name!r}"
 
     def only(self, within: Within | None) -> "Dataset":
         """The members of some clusters, standing for the dataset wherever trajectories are listed."""

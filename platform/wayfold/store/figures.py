@@ -9,7 +9,7 @@ from wayfold.store.layers import HIDDEN
 
 
 @dataclass(frozen=True)
-class Layer:
+class Figure:
     name: str
     total: int
     rows: list[dict[str, Any]]
@@ -21,7 +21,7 @@ class Layer:
         return "trajectory" in self.rows[0]
 
 
-def first_rows(connection: Connection, view: str, run: str, most: int) -> Layer:
+def first_rows(connection: Connection, view: str, run: str, most: int) -> Figure:
     query = text(f"""
         SELECT count(*) OVER () AS _total, ST_AsBinary(ST_Force2D(coalesce(geom, geom_planar))) AS _shape, *
         FROM analytics.{view} WHERE run = :run ORDER BY id LIMIT :most
@@ -30,4 +30,4 @@ def first_rows(connection: Connection, view: str, run: str, most: int) -> Layer:
     filled = {name for row in found for name, value in row.items() if value is not None}
     filled -= {*HIDDEN, "_total", "_shape"}
     rows = [{name: row[name] for name in row if name in filled} for row in found]
-    return Layer(view, found[0]["_total"] if found else 0, rows, [row["_shape"] for row in found])
+    return Figure(view, found[0]["_total"] if found else 0, rows, [row["_shape"] for row in found])

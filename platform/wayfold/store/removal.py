@@ -9,7 +9,7 @@ from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.store import audit
 from wayfold.store.audit import Action
 from wayfold.store.runs import RUNS, find
-from wayfold.store.tables import all_tables
+from wayfold.store.tables import tables_with
 from wayfold.store.tables.datasets import datasets
 from wayfold.store.tables.runs import density_sets, history_spans, runs
 
@@ -83,11 +83,6 @@ def remove_run(connection: Connection, key: int) -> None:
     )
     # A set that is locked is being taken up by another run.
     _remove_sets(connection, connection.scalars(unused.with_for_update(skip_locked=True)).all())
-
-
-def tables_with(column: str) -> list[Table]:
-    """The tables that have a column, each before those that it refers to."""
-    return [table for table in reversed(all_tables()) if column in table.c]
 
 
 def _remove_sets(connection: Connection, keys: Sequence[int]) -> None:

@@ -9,7 +9,7 @@ from wayfold.store import audit, removal
 from wayfold.store.audit import Action
 from wayfold.store.queue import UNFINISHED
 from wayfold.store.runs import RunRecord, by_keys
-from wayfold.store.tables import queue_columns
+from wayfold.store.tables import queue_columns, tables_with
 from wayfold.store.tables.audit import audit_log
 from wayfold.store.tables.runs import density_sets, runs
 from wayfold.store.tallies import Tally, tally
@@ -82,14 +82,14 @@ def compare(connection: Connection, run: RunRecord, replay: RunRecord, lenient: 
     source = connection.scalar(select(runs.c.id).where(runs.c.name == _computed_as(connection, run)))
     own = [run.id, replay.id, source or run.id]
     pairs: list[tuple[Column[int], int | None, int | None]] = []
-    for table in removal.tables_with("run_id"):
+    for table in tables_with("run_id"):
         if table.name not in NOT_COMPARED:
             shared = source != run.id and not connection.scalar(
                 select(exists().where(table.c.run_id == run.id))
             )
             pairs.append((table.c.run_id, source if shared else run.id, replay.id))
     if run.density_set_id != replay.density_set_id:
-        keys = [density_sets.c.id, *(table.c.set_id for table in removal.tables_with("set_id"))]
+        keys = [density_sets.c.id, *(table.c.set_id for table in tables_with("set_id"))]
         pairs += [(key, run.density_set_id, replay.density_set_id) for key in keys]
     tallies = (tally(connection, key, (stored, again), own, lenient) for key, stored, again in pairs)
     return sorted((one for one in tallies if one.stored or one.recomputed), key=lambda one: one.table)

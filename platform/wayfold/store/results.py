@@ -9,9 +9,12 @@ import numpy as np
 from sqlalchemy import Connection, literal, select
 
 from wayfold.arrays import Floats, Ints
+from wayfold.store import ewkb
 from wayfold.store.bulk import copy_in, stream_out
-from wayfold.store.tables.clusters import cluster_shapes
-from wayfold.store.tables.runs import assignments, history_spans, metrics, prototypes
+from wayfold.store.tables import tables_with
+from wayfold.store.tables.clusters import cluster_names, cluster_shapes
+from wayfold.store.tables.runs import assignments, merge_candidates, merges, metrics
+from wayfold.tracks import Tracks
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,24 @@ def read_assignments(connection: Connection, run: int) -> Assignments:
     return Assignments(clusters, in_tree, scores, leaves if leaves.max(initial=0) < len(leaves) - 1 else None)
 
 
+def write_shapes(
+    connection: Connection, run: int, numbers: Ints, lines: Tracks, widths: Floats, twins: Ints
+) -> None:
+    columns: dict[str, Any] = {
+        "cluster": numbers,
+        "width": widths,
+        "twin": [None if one < 0 else one for one in twins.tolist()],
+    }
+    copy_in(connection, cluster_shapes, {**columns, **ewkb.columns(lines)}, run_id=run)
+
+
 def write_metrics(connection: Connection, run: int, values: Mapping[str, float]) -> None:
     copy_in(connection, metrics, {"name": values, "value": map(float, values.values())}, run_id=run)
 
 
 def adopt(connection: Connection, run: int, source: int) -> None:
     """Give a run the results of another. The merges and densities themselves are shared, not copied."""
-    for table in (history_spans, assignments, cluster_shapes, prototypes, metrics):
+    for table in set(tables_with("run_id")) - {merges, merge_candidates, cluster_names}:
         others = [column for column in table.c if column.name != "run_id"]
         rows = select(literal(run), *others).where(table.c.run_id == source)
         connection.execute(table.insert().from_select([table.c.run_id, *others], rows))

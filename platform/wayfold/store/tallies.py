@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from geoalchemy2 import Geometry
 from sqlalchemy import Column, ColumnElement, Connection, Select, case, func, literal, select, union_all
 from sqlalchemy.dialects.postgresql import JSONB
 
+from wayfold.store.tables import Geometry
 from wayfold.store.tables.runs import density_sets, runs
 
 # Processors add numbers up in different orders, so workers on two machines can differ in the last digits.

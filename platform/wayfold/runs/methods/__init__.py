@@ -4,9 +4,18 @@ from typing import Any
 
 from wayfold.discovery import modules
 from wayfold.errors import WayfoldError
-from wayfold.runs.method import Method
+from wayfold.runs.method import Ability, Method
+from wayfold.store.runs import RunRecord
 
 DEFAULT = "ib"
+REFUSALS: dict[Ability, str] = {
+    "clusters": "puts no trajectories in clusters",
+    "history": "has no merge history",
+    "branches": "cannot be branched",
+    "applies": "cannot be applied to other data",
+    "cut": "has no other cuts",
+}
+KEPT_BY_AN_APPLY = ("clusters", "applies")
 _declared = {module.__name__.rpartition(".")[2]: module.METHOD for module in modules(__name__)}
 METHODS: dict[str, Method] = {DEFAULT: _declared[DEFAULT]} | _declared
 
@@ -21,9 +30,30 @@ def find(name: str) -> Method:
     return METHODS[name]
 
 
-def require(method: str, ability: str, refusal: str) -> Method:
-    """A method that has an ability. `refusal` says what its runs lack if it has not."""
-    if not getattr(find(method), ability):
+def can(run: RunRecord, ability: Ability) -> bool:
+    return bool(getattr(find(run.method), ability)) and (run.kind != "apply" or ability in KEPT_BY_AN_APPLY)
+
+
+def require(run: RunRecord, ability: Ability) -> Method:
+    """The method of a run that has an ability."""
+    method = find(run.method)
+    if not getattr(method, ability):
         able = ", ".join(name for name, other in METHODS.items() if getattr(other, ability))
-        raise WayfoldError(f"A run of {method} {refusal}. That takes a run of one of these: {able}.")
-    return find(method)
+        raise WayfoldError(
+            f"A run of {run.method} {REFUSALS[ability]}. That takes a run of one of these: {able}."
+        )
+    if not can(run, ability):
+        raise WayfoldError(
+            f"{run.name} only applies {run.parent}, and so {REFUSALS[ability]}. Use {run.parent} instead."
+        )
+    return method
+
+
+def require_method(run: RunRecord, method: str, result: str) -> RunRecord:
+    """The run, if it is of the one method that has some result."""
+    if run.method != method:
+        raise WayfoldError(
+            f"{run.name} is a run of {run.method}, which has no {result}. That takes a run of {method}: "
+            f"`wayfold run {method} DATASET`."
+        )
+    return run

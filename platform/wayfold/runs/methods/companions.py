@@ -1,7 +1,7 @@
 """Travelling companions."""
 
 from wayfold.methods.companions.parameters import CompanionParameters
-from wayfold.runs.method import Method
+from wayfold.runs.method import Findings, Method
 
 METHOD = Method(
     "COMP",
@@ -10,4 +10,5 @@ METHOD = Method(
     "wayfold.runs.companions.trial",
     clusters=False,
     layers=("companions",),
+    findings=lambda connection, run: Findings(f"`wayfold companions {run.name}` lists the groups."),
 )

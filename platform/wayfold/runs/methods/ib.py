@@ -6,11 +6,9 @@ from sqlalchemy import Connection
 
 from wayfold import settings
 from wayfold.errors import WayfoldError
-from wayfold.methods.ib import footprint
 from wayfold.methods.ib.parameters import IBParameters
 from wayfold.methods.parameters import CutParameters
 from wayfold.runs.method import Method
-from wayfold.store import samples
 from wayfold.store.datasets import Dataset
 
 LONG_SECONDS = 30
@@ -19,6 +17,9 @@ SAMPLE, SAMPLE_FIXES = 200, 500_000
 
 def check(connection: Connection, dataset: Dataset, parameters: IBParameters) -> str | None:
     """Refuse a trial that cannot fit, and say what a long one will take."""
+    from wayfold.methods.ib import footprint
+    from wayfold.store import samples
+
     bins = math.prod(parameters.shape)
     load = footprint.Workload(dataset.trajectories, dataset.points, bins, bins)
     best = load.choices(parameters.leaves)[0]
@@ -30,7 +31,7 @@ def check(connection: Connection, dataset: Dataset, parameters: IBParameters) ->
     load = footprint.Workload(dataset.trajectories, dataset.points, values, bins)
     leaves = load.leaves(parameters.leaves)
     if problem := parameters.model_copy(update={"leaves": leaves}).objection(dataset.trajectories, True):
-        raise WayfoldError(f"The dataset {dataset.name!r} {problem}")
+        raise WayfoldError(f"{dataset.in_words} {problem}")
     seconds, limit = load.seconds(leaves), settings.number(settings.TIME_LIMIT)
     if limit and seconds > 4 * limit:  # More workers or cores may make up for less than that.
         raise WayfoldError(

@@ -3,8 +3,7 @@
 from sqlalchemy import Connection
 
 from wayfold.methods.movements.parameters import MovementParameters
-from wayfold.runs.method import Method
-from wayfold.store import movements
+from wayfold.runs.method import Findings, Method
 from wayfold.store.datasets import Dataset
 
 DECIDE_THE_SLICES = ("cell", "min_sup", "max_gap", "slice_minutes", "timezone")
@@ -12,6 +11,8 @@ DECIDE_THE_SLICES = ("cell", "min_sup", "max_gap", "slice_minutes", "timezone")
 
 def _followed(connection: Connection, dataset: Dataset, parameters: MovementParameters) -> str | None:
     """The latest run before an append that was asked for the same slices, or that chose them so."""
+    from wayfold.store import movements
+
     wanted = parameters.model_dump(include=set(DECIDE_THE_SLICES))
     for name, asked, settled in movements.earlier(connection, dataset) if parameters.incremental else ():
         if all(value in (asked[key], settled[key]) for key, value in wanted.items()):
@@ -27,4 +28,7 @@ METHOD = Method(
     clusters=False,
     layers=("routes",),
     follows=_followed,
+    findings=lambda connection, run: Findings(
+        f"`wayfold likely {run.name} --from W,S,E,N --to W,S,E,N` gives the likely movements between two places."
+    ),
 )

@@ -1,21 +1,28 @@
 """TraClass: classification by regions and sub-routes."""
 
+from typing import TYPE_CHECKING, Any
+
 from sqlalchemy import Connection
 
 from wayfold.errors import WayfoldError
 from wayfold.methods.traclass.parameters import TraclassParameters
-from wayfold.runs.method import Method
+from wayfold.runs.method import Findings, Method
 from wayfold.store.datasets import Dataset
+from wayfold.store.runs import RunRecord
 from wayfold.units import counted
 
+if TYPE_CHECKING:
+    from wayfold.store.predictions import Prediction
+
 MOST_CLASSES = 200
+LISTED = 20
 
 
 def check(connection: Connection, dataset: Dataset, asked: TraclassParameters) -> None:
     from wayfold.store.classifiers import class_sizes
 
     sizes = class_sizes(connection, dataset)
-    subject = f"That part of {dataset.within.run}" if dataset.within else f"The dataset {dataset.name!r}"
+    subject = dataset.in_words
     if not sizes:
         raise WayfoldError(
             f"{subject} has no labels to learn. Load it with --label COLUMN, or find its corridors with traclus."
@@ -45,6 +52,32 @@ def check(connection: Connection, dataset: Dataset, asked: TraclassParameters) -
         )
 
 
+def findings(connection: Connection, run: RunRecord) -> Findings:
+    from wayfold.runs.subroutes import explained, warnings
+
+    if run.kind != "apply":
+        return Findings(f"`wayfold classifier {run.name}` shows what it found.", warnings(run))
+    advice = f"`wayfold explain {run.name}` lists all {run.trajectories:,}." * (run.trajectories > LISTED)
+    return Findings(advice, warnings(run), tabled(explained(connection, run.name, most=LISTED)))
+
+
+def tabled(found: "list[Prediction]") -> dict[str, list[Any]]:
+    return {
+        "trajectory": [one.trajectory for one in found],
+        "class": [one.label for one in found],
+        "actual": [one.actual for one in found],
+        "margin": [round(one.margin, 2) for one in found],
+        "why": [_why(one) for one in found],
+    }
+
+
+def _why(one: "Prediction") -> str:
+    if one.held_out:
+        return f"held out: {one.held_out.count(one.label)} of {len(one.held_out)} repeats"
+    reasons = [reason.reason for reason in one.reasons]
+    return "; ".join(reasons if one.matched else ["meets no region or route", *reasons])
+
+
 METHOD = Method(
     "TRACLASS",
     "TraClass",
@@ -54,4 +87,5 @@ METHOD = Method(
     applies=True,
     layers=("predictions", "regions", "representatives", "segments"),
     check=check,
+    findings=findings,
 )

@@ -1,8 +1,23 @@
 """TRACLUS: sub-trajectory clustering."""
 
+from sqlalchemy import Connection
+
 from wayfold.methods.traclass.parameters import TraclusParameters
-from wayfold.runs.method import Method
+from wayfold.runs.method import Findings, Method
+from wayfold.store.runs import RunRecord
+
+
+def findings(connection: Connection, run: RunRecord) -> Findings:
+    from wayfold.runs.subroutes import warnings
+
+    return Findings(f"`wayfold corridors {run.name}` shows what it found.", warnings(run))
+
 
 METHOD = Method(
-    "TRACLUS", "TRACLUS", TraclusParameters, "wayfold.runs.traclus", layers=("representatives", "segments")
+    "TRACLUS",
+    "TRACLUS",
+    TraclusParameters,
+    "wayfold.runs.traclus",
+    layers=("representatives", "segments"),
+    findings=findings,
 )

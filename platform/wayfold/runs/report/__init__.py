@@ -15,7 +15,7 @@ from wayfold.runs.ranking import SCORES
 from wayfold.runs.report.figure import WIDTH, Canvas
 from wayfold.store import audit, clusters, figures, results, runs
 from wayfold.store.clusters import Profile
-from wayfold.store.figures import Layer
+from wayfold.store.figures import Figure
 from wayfold.tracks.resample import sample, thinned
 from wayfold.version import code_version
 
@@ -137,11 +137,11 @@ def _free_mark(number: int, places: list[list[int]], taken: Sequence[Mark]) -> M
     return Mark(number, *next(free, places[0]))
 
 
-def _classes(layers: Sequence[Layer]) -> list[str]:
+def _classes(layers: Sequence[Figure]) -> list[str]:
     return sorted({row["label"] for layer in layers for row in layer.rows if row.get("label") is not None})
 
 
-def _hues(layers: Sequence[Layer]) -> dict[str, list[int | None]]:
+def _hues(layers: Sequence[Figure]) -> dict[str, list[int | None]]:
     """For each row of each layer, the number of its colour: by its class, its cluster or its own number."""
     classes = {label: number for number, label in enumerate(_classes(layers))}
 
@@ -151,7 +151,7 @@ def _hues(layers: Sequence[Layer]) -> dict[str, list[int | None]]:
     return {layer.name: list(map(hue, layer.rows)) for layer in layers}
 
 
-def _layer(canvas: Canvas, layer: Layer, hues: Sequence[int | None]) -> list[Stroke]:
+def _layer(canvas: Canvas, layer: Figure, hues: Sequence[int | None]) -> list[Stroke]:
     geometries = shapely.from_wkb(layer.shapes)
     line = "track" if layer.of_trajectories else "line"
     sizes = np.sqrt([row.get("trajectories") or 1 for row in layer.rows])

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from geoalchemy2 import Geometry
 from sqlalchemy import (
     ARRAY,
     BigInteger,
@@ -19,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from wayfold.store.tables import metadata, now, required
+from wayfold.store.tables import geometries, metadata, now, required, results
 
 
 def _group_columns() -> list[Column[Any]]:
@@ -37,15 +36,12 @@ def _monitor_key() -> Column[int]:
     return Column("monitor_id", Integer, ForeignKey("monitors.id", ondelete="CASCADE"), primary_key=True)
 
 
-companion_groups = Table(
+companion_groups = results(
     "companion_groups",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("number", Integer, primary_key=True),
+    {"number": Integer},
     *_group_columns(),
     required("length", Double),
-    Column("geom", Geometry("GEOMETRYM", 4326, dimension=3, spatial_index=False)),
-    Column("geom_planar", Geometry("GEOMETRYM", dimension=3, spatial_index=False)),
+    *geometries(),
 )
 
 monitors = Table(

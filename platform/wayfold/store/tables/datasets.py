@@ -1,6 +1,5 @@
 """Datasets, their versions and their trajectories."""
 
-from geoalchemy2 import Geometry
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -16,7 +15,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from wayfold.store.tables import metadata, now, reference, required
+from wayfold.store.tables import Geometry, geometries, metadata, now, reference, required
 
 datasets = Table(
     "datasets",
@@ -63,10 +62,9 @@ trajectories = Table(
     required("points", Integer),
     required("length", Double),
     required("attributes", JSONB),
-    Column("geom", Geometry("GEOMETRYM", 4326, dimension=3, spatial_index=False)),
-    Column("geom_planar", Geometry("GEOMETRYM", dimension=3, spatial_index=False)),
+    *geometries(),
     # Only for a trajectory that crosses the antimeridian: its own fixes, while `geom` has the pieces.
-    Column("geom_unsplit", Geometry("LINESTRINGM", 4326, dimension=3, spatial_index=False)),
+    Column("geom_unsplit", Geometry("LineStringM", "4326")),
     Index("trajectories_by_name", "dataset_id", "name", "version", unique=True),
     *(
         Index(

@@ -1,36 +1,28 @@
 """Flow maps."""
 
-from geoalchemy2 import Geometry
-from sqlalchemy import BigInteger, Column, Double, Integer, Table
+from sqlalchemy import BigInteger, Column, Double, Integer
 
-from wayfold.store.tables import metadata, required
+from wayfold.store.tables import geometries, required, results
 
-flow_cells = Table(
+flow_cells = results(
     "flow_cells",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("cell", Integer, primary_key=True),
+    {"cell": Integer},
     required("x", Double),
     required("y", Double),
-    Column("geom", Geometry("MULTIPOLYGON", 4326, spatial_index=False)),
-    Column("geom_planar", Geometry("MULTIPOLYGON", spatial_index=False)),
+    *geometries("MultiPolygon"),
 )
 
-flow_visits = Table(
+flow_visits = results(
     "flow_visits",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("number", Integer, primary_key=True),
+    {"number": Integer},
     Column("cluster", Integer),
     required("cell", Integer),
     *(required(name, BigInteger) for name in ("visits", "trajectories", "starts", "ends")),
 )
 
-flow_moves = Table(
+flow_moves = results(
     "flow_moves",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("number", Integer, primary_key=True),
+    {"number": Integer},
     Column("cluster", Integer),
     Column("bin", Integer),
     required("origin", Integer),
@@ -38,6 +30,5 @@ flow_moves = Table(
     required("moves", BigInteger),
     required("trajectories", BigInteger),
     Column("seconds", Double),
-    Column("geom", Geometry("GEOMETRYM", 4326, dimension=3, spatial_index=False)),
-    Column("geom_planar", Geometry("GEOMETRYM", dimension=3, spatial_index=False)),
+    *geometries(),
 )

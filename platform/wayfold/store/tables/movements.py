@@ -1,9 +1,9 @@
 """The models of runs that mine frequent routes."""
 
-from sqlalchemy import BigInteger, Column, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy import BigInteger, Column, Double, LargeBinary, Table, Text
 from sqlalchemy.dialects.postgresql import JSONB
 
-from wayfold.store.tables import metadata, reference, required
+from wayfold.store.tables import metadata, reference, required, results
 
 movement_models = Table(
     "movement_models",
@@ -14,22 +14,18 @@ movement_models = Table(
     required("clock", JSONB),
 )
 
-movement_cells = Table(
+movement_cells = results(
     "movement_cells",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("key", BigInteger, primary_key=True),
+    {"key": BigInteger},
     *(required(name, BigInteger) for name in ("visits", "east", "north")),
     required("x", Double),
     required("y", Double),
 )
 
 # A run lists all its slices. The contents of one with a `source_id` are stored under that earlier run.
-movement_slices = Table(
+movement_slices = results(
     "movement_slices",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("slice", BigInteger, primary_key=True),
+    {"slice": BigInteger},
     required("period", Text),
     Column("start_t", Double),
     Column("end_t", Double),
@@ -40,11 +36,9 @@ movement_slices = Table(
     reference("source_id", "runs.id", index=True),
 )
 
-movement_contents = Table(
+movement_contents = results(
     "movement_contents",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("slice", BigInteger, primary_key=True),
+    {"slice": BigInteger},
     *(
         required(name, LargeBinary)
         for name in ("trip_firsts", "trip_sizes", "trip_weights", "trip_steps", "routes", "route_steps")

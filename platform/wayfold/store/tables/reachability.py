@@ -1,8 +1,8 @@
 """The orderings and prototypes of OPTICS runs."""
 
-from sqlalchemy import BigInteger, Column, Double, Integer, LargeBinary, Table
+from sqlalchemy import BigInteger, Double, Integer, LargeBinary, Table
 
-from wayfold.store.tables import metadata, reference, required
+from wayfold.store.tables import metadata, reference, required, results
 
 # The run under which each run's ordering is stored: a trial itself, and for a cut its trial.
 orderings = Table(
@@ -12,11 +12,9 @@ orderings = Table(
     reference("source_id", "runs.id", nullable=False, index=True),
 )
 
-reachabilities = Table(
+reachabilities = results(
     "reachabilities",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("position", Integer, primary_key=True),
+    {"position": Integer},
     required("leaf", Integer),
     required("trajectory_id", BigInteger),
     required("reach", Double),
@@ -25,11 +23,9 @@ reachabilities = Table(
     required("joins", LargeBinary),
 )
 
-prototype_members = Table(
+prototype_members = results(
     "prototype_members",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("leaf", Integer, primary_key=True),
+    {"leaf": Integer},
     required("trajectory_id", BigInteger),
     required("cluster", Integer),
     required("round", Integer),

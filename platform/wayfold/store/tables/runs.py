@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
-from wayfold.store.tables import metadata, queue_columns, reference, required
+from wayfold.store.tables import metadata, queue_columns, reference, required, results
 from wayfold.store.tables.datasets import dataset_versions
 
 
@@ -84,11 +84,9 @@ history_spans = Table(
     reference("source_id", "runs.id", nullable=False, index=True),
 )
 
-merges = Table(
+merges = results(
     "merges",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("step", Integer, primary_key=True),
+    {"step": Integer},
     required("left_node", Integer),
     required("right_node", Integer),
     required("loss", Double),
@@ -98,22 +96,18 @@ merges = Table(
 )
 
 # A step's least-loss pairs, as packed little-endian arrays (int32, int32, float64).
-merge_candidates = Table(
+merge_candidates = results(
     "merge_candidates",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("step", Integer, primary_key=True),
+    {"step": Integer},
     required("left_nodes", LargeBinary),
     required("right_nodes", LargeBinary),
     required("losses", LargeBinary),
 )
 
-assignments = Table(
+assignments = results(
     "assignments",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
+    {"trajectory_id": BigInteger},
     required("leaf", Integer),
-    Column("trajectory_id", BigInteger, primary_key=True),
     required("cluster", Integer),
     required("tree_cluster", Integer),
     Column("outlier_score", Double),
@@ -121,11 +115,9 @@ assignments = Table(
 )
 
 # Packed little-endian arrays (int32, float64).
-prototypes = Table(
+prototypes = results(
     "prototypes",
-    metadata,
-    Column("run_id", Integer, primary_key=True),
-    Column("cluster", Integer, primary_key=True),
+    {"cluster": Integer},
     required("size", Integer),
     required("usual_loss", Double),
     required("bins", LargeBinary),

@@ -1,40 +1,21 @@
 """What TRACLUS and TraClass find."""
 
-from typing import Any
-
-from geoalchemy2 import Geometry
-from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text
 from sqlalchemy.dialects.postgresql import JSONB
 
-from wayfold.store.tables import metadata, required
+from wayfold.store.tables import geometries, required, results
 
-
-def _of_run(name: str, key: dict[str, Any], *columns: Column[Any]) -> Table:
-    keys = (
-        Column(part, kind, primary_key=True, autoincrement=False)
-        for part, kind in ({"run_id": Integer} | key).items()
-    )
-    return Table(name, metadata, *keys, *columns)
-
-
-def _geometries(kind: str = "GEOMETRYM", dimension: int = 3) -> list[Column[Any]]:
-    return [
-        Column(name, Geometry(kind, srid, dimension=dimension, spatial_index=False))
-        for name, srid in (("geom", 4326), ("geom_planar", -1))
-    ]
-
-
-segments = _of_run(
+segments = results(
     "segments",
     {"segment": Integer},
     required("trajectory_id", BigInteger),
     required("seq", Integer),
     required("cluster", Integer),
     required("length", Double),
-    *_geometries(),
+    *geometries(),
 )
 
-representatives = _of_run(
+representatives = results(
     "representatives",
     {"cluster": Integer},
     Column("label", Text),
@@ -42,16 +23,16 @@ representatives = _of_run(
     required("segments", Integer),
     required("length", Double),
     required("reach", Double),
-    *_geometries(),
+    *geometries(),
 )
 
-entropy_curves = _of_run(
+entropy_curves = results(
     "entropy_curves", {"eps": Double}, required("entropy", Double), required("neighbours", Double)
 )
 
-classifiers = _of_run("classifiers", {}, required("settings", JSONB))
+classifiers = results("classifiers", {}, required("settings", JSONB))
 
-classifier_arrays = _of_run(
+classifier_arrays = results(
     "classifier_arrays",
     {"name": Text},
     required("dtype", Text),
@@ -59,7 +40,7 @@ classifier_arrays = _of_run(
     required("data", LargeBinary),
 )
 
-class_features = _of_run(
+class_features = results(
     "class_features",
     {"feature": Integer},
     required("kind", Text),
@@ -70,10 +51,10 @@ class_features = _of_run(
     Column("purity", Double),
     Column("gain", Double),
     required("routes", ARRAY(Integer)),
-    *_geometries("GEOMETRY", 2),
+    *geometries("Geometry"),
 )
 
-predictions = _of_run(
+predictions = results(
     "predictions",
     {"trajectory_id": BigInteger},
     required("label", Text),
@@ -82,7 +63,7 @@ predictions = _of_run(
     required("held_out", Boolean),
 )
 
-prediction_reasons = _of_run(
+prediction_reasons = results(
     "prediction_reasons",
     {"trajectory_id": BigInteger, "rank": Integer},
     required("feature", Integer),
@@ -90,11 +71,11 @@ prediction_reasons = _of_run(
     Column("amount", Double),
 )
 
-held_out_answers = _of_run(
+held_out_answers = results(
     "held_out_answers",
     {"trajectory_id": BigInteger, "repeat": Integer},
     required("fold", Integer),
     required("label", Text),
 )
 
-confusion = _of_run("confusion", {"actual": Text, "predicted": Text}, required("count", Integer))
+confusion = results("confusion", {"actual": Text, "predicted": Text}, required("count", Integer))

@@ -1,8 +1,7 @@
 """Routes for the groups of a run of companions, and for monitors of streams."""
 
-from typing import Any
+from typing import Any, Literal
 
-import numpy as np
 from flask import Response, request
 from pydantic import BaseModel, Field, RootModel, create_model
 
@@ -15,7 +14,7 @@ from wayfold.runs.companions import monitoring, playback
 from wayfold.runs.companions.receipts import Receipt
 from wayfold.store.companions import Companions, Outline, Ranking, outlines
 from wayfold.store.monitors import MonitorRecord, SeenGroups
-from wayfold.web.api.packing import packed
+from wayfold.web.api.packing import centred, download, packed
 from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Companions")
@@ -37,6 +36,10 @@ class MonitorFilter(Search):
 
 class Chosen(BaseModel):
     group: int | None = Field(None, ge=1, lt=2**31, description="By default the whole run")
+
+
+class GroupFormat(BaseModel):
+    format: Literal["csv", "geojson", "gpkg", "parquet"] = "csv"
 
 
 class Outlines(RootModel[list[Outline]]):
@@ -64,11 +67,8 @@ BatchOptions = create_model("BatchOptions", **_OPTIONS)
 
 
 def _positions(fields: dict[str, Any], positions: Floats) -> Response:
-    """They go as offsets from an origin, which keep their precision as float32."""
-    points = positions.reshape(-1, 2)
-    known = points[~np.isnan(points[:, 0])]
-    origin = np.median(known, axis=0) if len(known) else np.zeros(2)
-    return packed(fields | {"origin": origin.tolist()}, fixes=(points - origin).astype("<f4"))
+    origin, fixes = centred(positions.reshape(-1, 2))
+    return packed(fields | {"origin": origin}, fixes=fixes)
 
 
 @api.on("GET", "/runs/<name>/companions")
@@ -80,10 +80,8 @@ def list_companions(path: Named, query: GroupFilter) -> Companions:
 @api.on("GET", "/runs/<name>/companions/paths")
 def list_paths(path: Named, query: GroupFilter) -> Outlines:
     """The simplified paths of the same groups."""
-    run, numbers = (
-        client().run_of_companions(path.name),
-        [one.number for one in list_companions(path, query).groups],
-    )
+    run = client().run_of_companions(path.name)
+    numbers = [one.number for one in list_companions(path, query).groups]
     with client().engine.connect() as connection:
         return Outlines(outlines(connection, run.id, numbers))
 
@@ -133,6 +131,12 @@ def feed_monitor(path: Named, query: BatchOptions) -> Receipt:
 def monitor_groups(path: Named, query: MonitorFilter) -> SeenGroups:
     """The groups now together, the largest first; or those that have ended, the latest first."""
     return client().monitor(path.name).groups(ended=query.ended, object=query.object, limit=query.limit)
+
+
+@api.on("GET", "/monitors/<name>/export")
+def export_monitor(path: Named, query: GroupFormat) -> Response:
+    """A monitor's groups, ended or still together, as a file."""
+    return download(path.name, query.format, client().monitor(path.name).export)
 
 
 @api.on("GET", "/monitors/<name>/map")

@@ -1,10 +1,16 @@
-"""Arrays for the browser, which are too large and too slow as JSON."""
+"""Answers that are not JSON: arrays for the browser, which would be too large and too slow, and files."""
 
 import json
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from flask import Response
+import numpy as np
+from flask import Response, send_file
 from numpy.typing import NDArray
+
+from wayfold.arrays import Floats, Floats32
 
 
 def packed(fields: dict[str, Any], **arrays: NDArray[Any]) -> Response:
@@ -18,3 +24,17 @@ def packed(fields: dict[str, Any], **arrays: NDArray[Any]) -> Response:
     return Response(
         b"".join(part + bytes(-len(part) % 8) for part in parts), mimetype="application/octet-stream"
     )
+
+
+def centred(points: Floats) -> tuple[list[float], Floats32]:
+    """An origin among (n, axes) points, and their offsets from it, which keep their precision as float32."""
+    known = points[~np.isnan(points[:, 0])]
+    origin = np.quantile(known, 0.5, axis=0, method="nearest") if len(known) else np.zeros(points.shape[1])
+    return origin.tolist(), (points - origin).astype("<f4")
+
+
+def download(name: str, suffix: str, write: Callable[[Path], object]) -> Response:
+    """The file that `write` makes at a path."""
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder, f"export.{suffix}"))
+        return send_file(path.open("rb"), as_attachment=True, download_name=f"{name}.{suffix}")

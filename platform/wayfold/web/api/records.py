@@ -1,8 +1,7 @@
 """Routes for SQL, the audit log, and deleting."""
 
+from functools import partial
 from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from flask import Response, g, send_file
@@ -13,6 +12,7 @@ from wayfold.files.csv_writer import write_csv
 from wayfold.records import Record
 from wayfold.store import console
 from wayfold.store.audit import AuditEntry
+from wayfold.web.api.packing import download
 from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Records")
@@ -78,10 +78,7 @@ def sql_as_csv(body: Query) -> Response:
 @api.on("GET", "/export/<name>")
 def export(path: Named, query: Format) -> Response:
     """A dataset, or a finished run's clusters, as a file."""
-    with TemporaryDirectory() as folder:
-        target = Path(folder, f"export.{query.format}")
-        client().export(path.name, target, layer=query.layer)
-        return send_file(target.open("rb"), as_attachment=True, download_name=f"{path.name}.{query.format}")
+    return download(path.name, query.format, partial(client().export, path.name, layer=query.layer))
 
 
 @api.on("GET", "/audit")

@@ -13,7 +13,7 @@ from wayfold.store import datasets, runs
 from wayfold.store.clusters import Profile
 from wayfold.store.datasets import Dataset
 from wayfold.tracks import antimeridian
-from wayfold.web.api.packing import packed
+from wayfold.web.api.packing import centred, packed
 from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Results")
@@ -71,16 +71,14 @@ def _map(connection: Connection, dataset: Dataset) -> Response:
     shown = drawing.select(connection, dataset)
     tracks, thinned = drawing.tracks(connection, dataset, shown.leaves)
     pieces, owners = antimeridian.split(tracks)
-    fixes = np.column_stack([pieces.x, pieces.y])
-    origin = np.median(fixes, axis=0)  # Offsets from here keep their precision as float32.
-    names = [shown.roster.names[leaf] for leaf in shown.leaves.tolist()]
+    origin, fixes = centred(np.column_stack([pieces.x, pieces.y]))
     fields = {"geographic": dataset.geographic, "total": dataset.trajectories, "thinned": thinned}
     return packed(
-        fields | {"origin": origin.tolist(), "names": names},
+        fields | {"origin": origin, "names": shown.names()},
         leaves=shown.leaves.astype("<i4"),
         owners=owners.astype("<i4"),
         offsets=pieces.offsets.astype("<i4"),
-        fixes=(fixes - origin).astype("<f4"),
+        fixes=fixes,
     )
 
 

@@ -4,19 +4,18 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from wayfold.client.runs import as_choices
+from wayfold.client.runs import Run, as_choices
 from wayfold.methods.parameters import CutParameters
 from wayfold.records import Record
+from wayfold.runs.branching import Forced
 from wayfold.runs.methods import described
-from wayfold.runs.submit import Forced
 from wayfold.store import runs
-from wayfold.store.runs import RunRecord
 from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Runs")
 
 
-class Runs(RootModel[list[RunRecord]]):
+class Runs(RootModel[list[Run]]):
     pass
 
 
@@ -70,30 +69,30 @@ def list_methods() -> Methods:
 @api.on("GET", "/runs")
 def list_runs(query: RunFilter) -> Runs:
     """The runs, without previews."""
-    return Runs([*client().runs(query.dataset, sort=query.sort, deleted=query.deleted)])
+    return Runs(client().runs(query.dataset, sort=query.sort, deleted=query.deleted))
 
 
 @api.on("POST", "/runs", 202)
 def queue_trials(body: Trials) -> Runs:
     """Queue one trial, or a sweep."""
-    return Runs([*client().submit(body.method, body.dataset, as_choices(body.parameters), wait=False)])
+    return Runs(client().submit(body.method, body.dataset, as_choices(body.parameters), wait=False))
 
 
 @api.on("POST", "/runs/<name>/children", 202)
 def recluster(path: Named, body: Reclustering) -> Runs:
     """Queue a trial, or a sweep, on the members of some of a run's clusters."""
     choices = as_choices(body.parameters)
-    return Runs([*client().submit_within(path.name, body.clusters, body.method, choices, wait=False)])
+    return Runs(client().submit_within(path.name, body.clusters, body.method, choices, wait=False))
 
 
 @api.on("POST", "/runs/<name>/applications", 202)
-def apply(path: Named, body: Application) -> RunRecord:
+def apply(path: Named, body: Application) -> Run:
     """Queue the assignment or classification of another dataset with this run."""
     return client().apply(path.name, body.dataset, wait=False)
 
 
 @api.on("GET", "/runs/<name>")
-def show_run(path: Named) -> RunRecord:
+def show_run(path: Named) -> Run:
     """A run's state, progress, provenance and metrics."""
     return client().show(path.name)
 
@@ -108,28 +107,28 @@ def live_losses(path: Named) -> Curve:
 @api.on("GET", "/runs/<name>/family")
 def family(path: Named) -> Runs:
     """The trial that a run descends from, and all the runs that came from it."""
-    return Runs([*client().show(path.name).family()])
+    return Runs(client().show(path.name).family())
 
 
 @api.on("POST", "/runs/<name>/cancel")
-def cancel(path: Named) -> RunRecord:
+def cancel(path: Named) -> Run:
     """Stop a queued or running run."""
     return client().show(path.name).cancel()
 
 
 @api.on("POST", "/runs/<name>/cuts", 202)
-def save_cut(path: Named, body: CutRule) -> RunRecord:
+def save_cut(path: Named, body: CutRule) -> Run:
     """Queue another cut of a run."""
     return client().submit_cut(path.name, body.model_dump(), wait=False)
 
 
 @api.on("POST", "/runs/<name>/branches", 202)
-def branch(path: Named, body: Branch) -> RunRecord:
+def branch(path: Named, body: Branch) -> Run:
     """Queue a branch, or a preview of one."""
     return client().show(path.name).branch(body.step, body.merge, preview=body.preview, wait=False)
 
 
 @api.on("POST", "/runs/<name>/keep", 201)
-def keep(path: Named) -> RunRecord:
+def keep(path: Named) -> Run:
     """Save a finished preview as a branch."""
     return client().show(path.name).keep()

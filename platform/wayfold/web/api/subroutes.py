@@ -1,6 +1,5 @@
 """Routes that read what TRACLUS and TraClass found."""
 
-import numpy as np
 from flask import Response
 from pydantic import BaseModel, Field, RootModel
 
@@ -8,7 +7,7 @@ from wayfold.runs import subroutes
 from wayfold.runs.subroutes import ClassifierReport, CorridorReport, DrawnAnswers
 from wayfold.store import segments
 from wayfold.store.predictions import Prediction
-from wayfold.web.api.packing import packed
+from wayfold.web.api.packing import centred, packed
 from wayfold.web.api.routing import Named, Routes, client
 
 api = Routes("Subroutes")
@@ -41,12 +40,8 @@ def corridor_segments(path: Named, query: OneCorridor) -> Response:
     with client().engine.connect() as connection:
         run = subroutes.of_method(connection, path.name, "traclus", "corridors")
         clusters, ends = segments.members(connection, run.id, query.cluster, MOST_SEGMENTS)
-    origin = np.median(ends[:, :2], axis=0) if len(ends) else np.zeros(2)
-    return packed(
-        {"origin": origin.tolist()},
-        clusters=clusters.astype("<i4"),
-        ends=(ends - np.tile(origin, 2)).astype("<f4"),
-    )
+    origin, offsets = centred(ends.reshape(-1, 2))
+    return packed({"origin": origin}, clusters=clusters.astype("<i4"), ends=offsets)
 
 
 @api.on("GET", "/runs/<name>/classifier")

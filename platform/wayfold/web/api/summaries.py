@@ -11,13 +11,13 @@ from wayfold.methods.flows.parameters import FlowParameters
 from wayfold.methods.sammon.parameters import TessellationParameters
 from wayfold.records import Record
 from wayfold.runs import cubes, planes
+from wayfold.runs.choosing import cluster_numbers
 from wayfold.runs.distributions import Distributions
 from wayfold.runs.flows import Flows
-from wayfold.runs.parts import cluster_numbers
 from wayfold.runs.planes import Cells, Projection
 from wayfold.store import runs
 from wayfold.store.runs import RunRecord
-from wayfold.web.api.packing import packed
+from wayfold.web.api.packing import centred, packed
 from wayfold.web.api.routing import Named, Routes, client
 
 api = Routes("Summaries")
@@ -101,7 +101,7 @@ def store_flow_map(path: Named, body: FlowRequest) -> RunRecord:
 def cube(path: Named, query: CubePage) -> Fixes:
     """The fixes of a dataset or a run with their times transformed, some trajectories at a time."""
     with client().engine.connect() as connection:
-        whole, columns = cubes.part(connection, path.name, query.numbers(), query), dict[str, list[Any]]()
+        whole, columns = cubes.subset(connection, path.name, query.numbers(), query), dict[str, list[Any]]()
         for batch in cubes.fixes(connection, whole[query.offset : query.offset + query.limit], query):
             for column in batch:
                 columns.setdefault(column.name, []).extend(column.to_list())
@@ -112,16 +112,15 @@ def cube(path: Named, query: CubePage) -> Fixes:
 def cube_map(path: Named, query: CubeQuery) -> Response:
     """The same to draw, as packed arrays; a thinned sample where there is much."""
     with client().engine.connect() as connection:
-        whole = cubes.part(connection, path.name, query.numbers(), query)
+        whole = cubes.subset(connection, path.name, query.numbers(), query)
         some, found, thinned = cubes.drawn(connection, whole, query)
-    fixes = np.column_stack([found.pieces.x, found.pieces.y, found.heights])
-    origin = np.quantile(fixes, 0.5, axis=0, method="nearest")  # Offsets from here are precise as float32.
+    origin, fixes = centred(np.column_stack([found.pieces.x, found.pieces.y, found.heights]))
     fields = whole.dataset.model_dump(include={"geographic", "times"}) | {"total": len(whole)}
     fields |= {"time": query.time, "timezone": query.timezone, "wrap": query.wrap, "thinned": thinned}
     return packed(
-        fields | {"origin": origin.tolist(), "names": some.names()},
+        fields | {"origin": origin, "names": some.names()},
         clusters=np.zeros(len(some), "<i4") if some.clusters is None else some.clusters.astype("<i4"),
         owners=found.owners.astype("<i4"),
         offsets=found.pieces.offsets.astype("<i4"),
-        fixes=(fixes - origin).astype("<f4"),
+        fixes=fixes,
     )

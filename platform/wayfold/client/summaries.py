@@ -6,11 +6,12 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from wayfold.client.runs import Run, RunActions
+from wayfold.client.runs import Run, RunActions, one_each
 from wayfold.client.session import name_of
 from wayfold.errors import WayfoldError
 from wayfold.methods.cube.parameters import CubeParameters
 from wayfold.methods.flows.parameters import FlowParameters
+from wayfold.runs import choosing, methods
 from wayfold.store import runs
 from wayfold.store.runs import RunRecord
 from wayfold.validation import validated
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 Clusters: TypeAlias = int | Iterable[int] | None
 
 
-class FlowActions(RunActions):
+class SummaryActions(RunActions):
     def features(self, run: str | Run) -> "pl.DataFrame":
         """The table of a run of the method features."""
         from wayfold.methods.features.catalogue import FEATURES
@@ -48,20 +49,19 @@ class FlowActions(RunActions):
         self, name: str | Run, clusters: Clusters = None, *, wait: bool = True, **parameters: Any
     ) -> Run:
         """Store a flow map, as a run. `flow_map` reads it. A run that is a flow map already is returned."""
-        from wayfold.runs.parts import Part
+        from wayfold.runs.subsets import Subset
 
-        choices = {key: [value] for key, value in parameters.items()}
+        choices = one_each(parameters)
         with self.engine.connect() as connection:
             whole = runs.named(connection, name_of(name))
             if _is_flow_map(whole, clusters, parameters):
                 return self.show(whole.name)
             is_dataset = clusters is None and not isinstance(whole, RunRecord)
-            labels = None if is_dataset else Part.of(connection, whole, _listed(clusters)).clusters
+            labels = None if is_dataset else Subset.of(connection, whole, _listed(clusters)).clusters
         if labels is None:
             return self.submit("flows", whole.name, choices, wait)[0].checked()
-        return self.submit_within(whole.name, sorted(set(labels.tolist())), "flows", choices, wait)[
-            0
-        ].checked()
+        (run,) = self.submit_within(whole.name, list(set(labels.tolist())), "flows", choices, wait)
+        return run.checked()
 
     def flow_map(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "Flows":
         """The cells and moves of a stored flow map. For a dataset or a clustering, a preview that is not stored."""
@@ -87,25 +87,19 @@ class FlowActions(RunActions):
 
         checked = validated(CubeParameters, parameters)
         with self.engine.connect() as connection:
-            whole = cubes.part(connection, name_of(name), _listed(clusters), checked)
+            whole = cubes.subset(connection, name_of(name), _listed(clusters), checked)
             yield from cubes.fixes(connection, whole, checked)
 
     def _rows(self, run: str | Run, method: str, view: str, columns: list[str]) -> "pl.DataFrame":
         from wayfold.store import console
 
         with self.engine.connect() as connection:
-            found = runs.finished(connection, name_of(run))
-        if found.method != method:
-            raise WayfoldError(f"{found.name} has no {view}. That takes a run of {method}.")
-        return console.rows_of_run(
-            self.servers.reader_url, view, ", ".join(columns), found.name, "trajectory"
-        )
+            found = methods.require_method(runs.finished(connection, name_of(run)), method, view)
+        return console.rows_of(self.servers.reader_url, view, ", ".join(columns), found.name, "trajectory")
 
 
 def _listed(clusters: Clusters) -> list[int] | None:
-    if clusters is None:
-        return None
-    return [int(one) for one in clusters] if isinstance(clusters, Iterable) else [int(clusters)]
+    return None if clusters is None else choosing.listed(clusters)
 
 
 def _is_flow_map(whole: object, clusters: Clusters, parameters: dict[str, Any]) -> bool:

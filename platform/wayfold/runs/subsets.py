@@ -1,6 +1,5 @@
 """The trajectories that a summary is asked of: a dataset, or some or all of the clusters of a run."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,25 +8,17 @@ from sqlalchemy import Connection
 
 from wayfold.arrays import Ints
 from wayfold.errors import WayfoldError
-from wayfold.runs import drawing, history
+from wayfold.runs import choosing, drawing, history
 from wayfold.store import runs, trajectories
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 from wayfold.store.trajectories import Roster
 from wayfold.tracks import Tracks
-from wayfold.tracks.ragged import offsets_of
-
-
-def cluster_numbers(listed: str) -> list[int]:
-    """The clusters in a list such as `0,2,noise`."""
-    words = [word.strip() for word in listed.split(",")]
-    if wrong := [word for word in words if not re.fullmatch(r"noise|-1|[0-9]{1,9}", word)]:
-        raise WayfoldError(f"{wrong[0]!r} is not a cluster. Give its number, or `noise`.")
-    return [-1 if word == "noise" else int(word) for word in words]
+from wayfold.tracks.ragged import spans
 
 
 @dataclass(frozen=True)
-class Part:
+class Subset:
     dataset: Dataset
     roster: Roster
     leaves: Ints
@@ -36,44 +27,32 @@ class Part:
     @classmethod
     def of(
         cls, connection: Connection, whole: Dataset | RunRecord, chosen: Sequence[int] | None = None
-    ) -> "Part":
+    ) -> "Subset":
         """`chosen` are clusters, with -1 for the noise; by default all."""
         if isinstance(whole, Dataset):
             if chosen is not None:
                 raise WayfoldError(f"{whole.name!r} is a dataset, and has no clusters. Name a run on it.")
             return cls(whole, drawing.select(connection, whole).roster, np.arange(whole.trajectories), None)
         labels, dataset = history.assignments(connection, whole).clusters, runs.dataset_of(connection, whole)
-        empty = sorted(set(chosen or ()) - set(np.unique(labels).tolist()))
-        if empty or (chosen is not None and not chosen):
-            cause = (
-                f"has nothing in cluster {'noise' if empty[0] == -1 else empty[0]}"
-                if empty
-                else "needs a cluster"
-            )
-            raise WayfoldError(f"{whole.name} {cause}. `wayfold clusters {whole.name}` lists its clusters.")
+        if chosen is not None:
+            choosing.require_filled(whole, chosen, set(np.unique(labels).tolist()))
         leaves = np.arange(len(labels)) if chosen is None else np.flatnonzero(np.isin(labels, chosen))
         return cls(dataset, drawing.select(connection, dataset).roster, leaves, labels[leaves])
 
     def __len__(self) -> int:
         return len(self.leaves)
 
-    def __getitem__(self, rows: Ints | slice) -> "Part":
+    def __getitem__(self, rows: Ints | slice) -> "Subset":
         clusters = None if self.clusters is None else self.clusters[rows]
         return replace(self, leaves=self.leaves[rows], clusters=clusters)
 
-    def holding(self, fixes: int) -> int:
-        """How many trajectories have about this many fixes."""
-        return max(1, fixes * self.dataset.trajectories // self.dataset.points)
-
-    def sample(self, size: int, evenly: bool = False) -> "Part":
+    def sample(self, size: int, evenly: bool = False) -> "Subset":
         """At most `size` trajectories. With `evenly`, small clusters are whole before large ones get more."""
         order = np.random.default_rng(0).permutation(len(self))
         if evenly and self.clusters is not None:
             order = order[np.argsort(self.clusters[order], kind="stable")]
-            sizes = np.bincount(self.clusters + 1)
-            order = order[
-                np.argsort(np.arange(len(self)) - np.repeat(offsets_of(sizes)[:-1], sizes), kind="stable")
-            ]
+            ranks = spans(0, np.bincount(self.clusters + 1))
+            order = order[np.argsort(ranks, kind="stable")]
         return self[np.sort(order[:size])]
 
     def names(self) -> list[str]:
