@@ -29,8 +29,11 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_the_parameter_table_is_that_of_the_model(method):
+    text = (ROOT / f"docs/{method}.md").read_text()
+    if "(distances.md#parameters)" in text:
+        text += (ROOT / "docs/distances.md").read_text()
     rows = [f"| `{name}` | {' | '.join(rest)} |" for name, *rest in METHODS[method].parameters.table()]
-    assert "\n".join(rows) in (ROOT / f"docs/{method}.md").read_text(), "\n".join(rows)
+    assert [row for row in rows if row not in text] == []
 
 
 def anchors(page):
