@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wayfold.errors import WayfoldError
-from wayfold.methods.movements.clock import Clock, Period
+from wayfold.methods.movements.clock import Clock
 from wayfold.methods.movements.grid import Grid
 from wayfold.methods.movements.model import Model
+from wayfold.methods.movements.periods import Period
 from wayfold.methods.movements.questions import PatternQuestion, Question
 from wayfold.methods.movements.regions import Ground
 from wayfold.methods.movements.trips import columns_and_rows

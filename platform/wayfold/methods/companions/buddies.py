@@ -14,9 +14,9 @@ from wayfold.arrays import Floats, Ints
 from wayfold.kernels import kernel
 from wayfold.methods.companions.candidates import carried, looked_up, stepping
 from wayfold.methods.companions.clusters import Clumps, clusters
-from wayfold.methods.companions.groups import Advanced, Groups, spans_of
+from wayfold.methods.companions.groups import Advanced, Groups
 from wayfold.methods.companions.rules import Rules
-from wayfold.tracks.ragged import offsets_of
+from wayfold.tracks.ragged import offsets_of, spans
 
 MARGIN = 1 + 1e-9  # Rounding must never decide that a comparison is needless.
 
@@ -64,7 +64,7 @@ class Index:
         table = np.append(np.argsort(self.leads, kind="stable"), np.arange(len(self.leads)))
         starts = np.where(groups.members & 1, offsets_of(self.sizes)[objects], len(self.leads) + objects)
         return replace(
-            groups, members=table[spans_of(starts, weights)], offsets=offsets_of(weights)[groups.offsets]
+            groups, members=table[spans(starts, weights)], offsets=offsets_of(weights)[groups.offsets]
         )
 
     def updated(self, groups: Groups, earlier: "Index") -> Groups:

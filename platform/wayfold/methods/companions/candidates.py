@@ -11,9 +11,9 @@ import numpy as np
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.kernels import kernel
 from wayfold.methods.companions.clusters import clusters, grid_clumps, one_clump
-from wayfold.methods.companions.groups import Advanced, Groups, spans_of
+from wayfold.methods.companions.groups import Advanced, Groups
 from wayfold.methods.companions.rules import Rules
-from wayfold.tracks.ragged import offsets_of
+from wayfold.tracks.ragged import offsets_of, spans
 
 # Each entry of a candidate that lies in a cluster, with a key for that candidate and cluster; sorted by key.
 Matches: TypeAlias = tuple[Ints, Ints]
@@ -67,7 +67,7 @@ def looked_up(live: Groups, found: Groups, objects: Ints, width: int) -> Matches
     holders = found.owners[np.argsort(found.members, kind="stable")]
     counts = np.bincount(found.members, minlength=width)
     times = counts[objects]
-    keys = np.repeat(live.owners, times) * len(found) + holders[spans_of(offsets_of(counts)[objects], times)]
+    keys = np.repeat(live.owners, times) * len(found) + holders[spans(offsets_of(counts)[objects], times)]
     order = np.argsort(keys, kind="stable")
     return np.repeat(live.members, times)[order], keys[order]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.kernels import kernel, map_ranges
+from wayfold.methods.chains import root_of, unite
 from wayfold.methods.companions.grid import cells
 from wayfold.methods.companions.groups import Groups
 from wayfold.methods.companions.rules import Rules
@@ -93,22 +94,6 @@ def _close(points: Floats, i: int, j: int, eps: float) -> bool:
     return bool(x * x + y * y + z * z <= eps * eps)
 
 
-@kernel(forceinline=True)
-def _root(parents: Ints, i: int) -> int:
-    while parents[i] != i:
-        parents[i] = parents[parents[i]]
-        i = parents[i]
-    return i
-
-
-@kernel(forceinline=True)
-def _unite(parents: Ints, i: int, j: int) -> bool:
-    """Whether they were apart. A parent never comes after its child."""
-    i, j = _root(parents, i), _root(parents, j)
-    parents[max(i, j)] = min(i, j)
-    return i != j
-
-
 @kernel()
 def _link(points: Floats, edges: Ints, pairs: Ints, tight: Bools, core: Bools, eps: float) -> Ints:
     """The root of each core's component. One close pair settles two clumps that are each of one piece."""
@@ -120,19 +105,19 @@ def _link(points: Floats, edges: Ints, pairs: Ints, tight: Bools, core: Bools, e
             pieces += 1
             for j in range(start, i if core[i] else start):
                 if (tight[clump] or _close(points, i, j, eps)) and core[j]:
-                    pieces -= _unite(parents, i, j)
+                    pieces -= unite(parents, i, j)
                     if pieces == 1:
                         break
         whole[clump] = pieces == 1 and core[start]
     for pair in range(len(pairs)):
         a, b = pairs[pair, 0], pairs[pair, 1]
         both = whole[a] and whole[b]
-        settled = both and _root(parents, edges[a]) == _root(parents, edges[b])
+        settled = both and root_of(parents, edges[a]) == root_of(parents, edges[b])
         i = edges[a]
         while i < edges[a + 1] and not settled:
             for j in range(edges[b], edges[b + 1]):
                 if _close(points, i, j, eps) and core[i] and core[j]:
-                    _unite(parents, i, j)
+                    unite(parents, i, j)
                     settled = both
                     if whole[b]:
                         break

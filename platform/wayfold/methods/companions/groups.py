@@ -9,13 +9,7 @@ from numpy.typing import ArrayLike
 
 from wayfold.arrays import Bools, Ints
 from wayfold.kernels import kernel
-from wayfold.tracks.ragged import offsets_of
-
-
-def spans_of(starts: Ints, sizes: Ints) -> Ints:
-    """The indices of ranges with the given starts and sizes, one range after another."""
-    offsets = offsets_of(sizes)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], sizes)
+from wayfold.tracks.ragged import offsets_of, spans
 
 
 @dataclass(frozen=True)
@@ -61,7 +55,7 @@ class Groups:
 
     def entries(self, rows: Ints | Bools) -> Ints:
         """Where the members of the given groups are."""
-        return spans_of(self.offsets[:-1][rows], self.sizes[rows])
+        return spans(self.offsets[:-1][rows], self.sizes[rows])
 
     def take(self, rows: Ints | Bools) -> "Groups":
         members = self.members[self.entries(rows)]

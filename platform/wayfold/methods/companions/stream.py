@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wayfold.arrays import Bools, Floats, Ints
+from wayfold.arrays import Arrays, Bools, Floats, Ints
 from wayfold.methods.companions.following import Follower
 from wayfold.methods.companions.groups import Groups
 from wayfold.methods.companions.rules import Rules
 from wayfold.methods.companions.snapshots import Fixes, Presence
 from wayfold.tracks.ragged import offsets_of
 
-Arrays = dict[str, NDArray[Any]]
 LONG_AGO = -(2**62)
 
 
@@ -56,7 +55,7 @@ class Stream:
             live = Groups.of(state["members"], state["sizes"], state["first"], self.sealed)
             self._follower = Follower(rules, live, state["boxes"])
 
-    def state(self) -> Arrays:
+    def state(self) -> dict[str, NDArray[Any]]:
         live = self._follower.live
         held = {
             "clock": np.array(self.clock),

@@ -1,12 +1,12 @@
 """The parameters of a run that mines frequent routes."""
 
 from typing import Literal
-from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
 
 from wayfold.methods.parameters import Parameters
 from wayfold.units import Duration, Length
+from wayfold.zones import Zone
 
 DAY_MINUTES = 1440
 
@@ -30,7 +30,7 @@ class MovementParameters(Parameters):
     slice_minutes: int = Field(
         60, ge=1, le=DAY_MINUTES, description="The length of a time slice. It must divide a day"
     )
-    timezone: str | None = Field(
+    timezone: Zone | None = Field(
         None,
         description="The zone of days and hours, such as Europe/Lisbon. If unset, the one given to ingest, or UTC",
     )
@@ -51,13 +51,6 @@ class MovementParameters(Parameters):
         if DAY_MINUTES % minutes:
             raise ValueError("it must divide a day, as 15, 30, 60 and 180 do")
         return minutes
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, zone: str | None) -> str | None:
-        if zone not in (None, "UTC") and zone not in available_timezones() - {"localtime", "Factory"}:
-            raise ValueError("give a zone's name, such as Europe/Lisbon or UTC")
-        return zone
 
     def objection(self, trajectories: int, timed: bool) -> str | None:
         if self.max_gap and not timed:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from wayfold.records import Record
+from wayfold.units import TimeKind
 
 MOST_RESULTS = 50  # The search gives each a bit of a 64-bit number.
 OVERLAP = "The share of its steps that a result may have in common with a better one"
@@ -27,12 +28,7 @@ class Question(When):
     origin: str = Field(description=PLACE)
     destination: str = Field(description=PLACE)
     k: int = Field(5, ge=1, le=MOST_RESULTS, description="The most movements to give")
-    max_overlap: float = Field(
-        0.8,
-        ge=0,
-        lt=1,
-        description=OVERLAP,
-    )
+    max_overlap: float = Field(0.8, ge=0, lt=1, description=OVERLAP)
     ends: Literal["stop", "pass"] = Field(
         "stop", description="Whether trips end in the destination or just reach it"
     )
@@ -53,7 +49,7 @@ class PatternQuestion(When):
 class Timetable(Record):
     """When a run's trips begin."""
 
-    times: Literal["absolute", "relative", "absent"]
+    times: TimeKind
     timezone: str
     slice_minutes: int
     first: str | None = Field(description="The start of the first slice")

@@ -9,8 +9,9 @@ import numpy as np
 
 from wayfold.arrays import Bytes, Ints, Ints32
 from wayfold.kernels import kernel, map_ranges, thread_count
+from wayfold.methods.chains import roots_of
 from wayfold.methods.movements.automaton import Indexed, assemble
-from wayfold.methods.movements.routes import STOP, Routes, last_of_chain
+from wayfold.methods.movements.routes import STOP, Routes
 from wayfold.methods.movements.trips import find
 
 MOST_CANDIDATES = 8_000_000
@@ -48,8 +49,8 @@ def recount(indexed: Indexed, candidates: Routes, min_sup: int) -> Routes | None
     longer, tail = nodes.copy(), np.where(absorbs, shorter, nodes)
     longer[shorter[absorbs]] = nodes[absorbs]
     kept = np.flatnonzero((longer == nodes) & (frequent | ((shorter < 0) & (support > 0))))
-    following = last_of_chain(longer)[np.maximum(moves[kept], 0)]
-    columns = (cell[kept], length[kept], shorter[last_of_chain(tail)[kept]], following, outcomes[kept])
+    following = roots_of(longer)[np.maximum(moves[kept], 0)]
+    columns = (cell[kept], length[kept], shorter[roots_of(tail)[kept]], following, outcomes[kept])
     return assemble(indexed, min_sup, kept, *columns, counts[kept, BEGINS])
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from wayfold.arrays import Bools, Bytes, Ints
 from wayfold.kernels import kernel
+from wayfold.methods.chains import roots_of
 from wayfold.methods.movements.trips import MOVES, Trips, find
 from wayfold.tracks.ragged import offsets_of
 
@@ -96,7 +97,7 @@ class Routes:
         )
         onward = np.arange(len(self))
         onward[states] = self.following[states, forced]
-        return last_of_chain(onward)
+        return roots_of(onward)
 
     @cached_property
     def _prefixes(self) -> tuple[Ints, Bytes]:
@@ -109,7 +110,7 @@ class Routes:
 
     @cached_property
     def first_cell(self) -> Ints:
-        return self.cell[last_of_chain(self._prefixes[0])]
+        return self.cell[roots_of(self._prefixes[0])]
 
     @cached_property
     def closed(self) -> ClosedRoutes:
@@ -134,13 +135,6 @@ class Routes:
         for step in movement.steps.tolist():
             state = int(self.following[state, step]) if state >= 0 else -1
         return int(self.support[state]) if state >= 0 else None
-
-
-def last_of_chain(onward: Ints) -> Ints:
-    """Where each chain of pointers ends, at an item that points to itself."""
-    while not np.array_equal(further := onward[onward], onward):
-        onward = further
-    return onward
 
 
 @kernel()

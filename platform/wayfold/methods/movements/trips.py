@@ -1,18 +1,16 @@
 """`Trips`: sequences of cells that share a side, each held as its first cell and the directions of its steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
-from wayfold.arrays import Bytes, Ints
-from wayfold.tracks.ragged import offsets_of
-
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+from wayfold.arrays import Arrays, Bytes, Ints
+from wayfold.tracks.ragged import offsets_of, spans
 
 ROW = 1 << 32  # A cell's key is row * ROW + column.
 MOVES = np.array([1, ROW, -1, -ROW])  # What a step east, north, west or south adds to a key.
@@ -115,8 +113,7 @@ class Trips:
 
     def take(self, rows: Ints) -> "Trips":
         sizes = self.offsets[rows + 1] - self.offsets[rows]
-        offsets = offsets_of(sizes)
-        steps = self.steps[np.arange(offsets[-1]) + np.repeat(self.offsets[rows] - offsets[:-1], sizes)]
+        steps, offsets = self.steps[spans(self.offsets[rows], sizes)], offsets_of(sizes)
         return Trips(self.first[rows], steps, offsets, self.weights[rows], self.slices[rows])
 
     def between(self, start: int, stop: int) -> "Trips":

@@ -30,9 +30,8 @@ from wayfold.tracks import Tracks
 from wayfold.tracks.projection import scale_error
 
 CELL_BYTES = 4  # What a cell of a trip would take as a plain number.
-OUTGROWN = (
-    2  # An earlier grid is given up once the cell that suits the data is this many times larger or smaller.
-)
+# An earlier grid is given up once the cell that suits the data is this many times larger or smaller.
+OUTGROWN = 2
 
 
 def perform(attempt: Attempt, run: RunRecord) -> None:

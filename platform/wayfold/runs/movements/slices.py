@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Engine
 
+from wayfold.arrays import Arrays
 from wayfold.methods.movements.clock import Clock
 from wayfold.methods.movements.mining import mine, usual_support
 from wayfold.methods.movements.routes import Routes
-from wayfold.methods.movements.trips import Arrays, Trips, columns_and_rows, pack
+from wayfold.methods.movements.trips import Trips, columns_and_rows, pack
 from wayfold.queueing.attempt import Attempt
 from wayfold.queueing.fanout import spread
 from wayfold.store import movements

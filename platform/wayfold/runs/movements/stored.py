@@ -10,10 +10,11 @@ from sqlalchemy import Connection, Engine
 from wayfold.arrays import Ints
 from wayfold.errors import WayfoldError
 from wayfold.methods.movements.cells import Cells
-from wayfold.methods.movements.clock import Clock, Period
+from wayfold.methods.movements.clock import Clock
 from wayfold.methods.movements.grid import Grid
 from wayfold.methods.movements.model import Model
 from wayfold.methods.movements.parameters import MovementParameters
+from wayfold.methods.movements.periods import Period
 from wayfold.methods.movements.questions import Timetable, When
 from wayfold.methods.movements.regions import Ground
 from wayfold.runs.movements.slices import WHOLE, read_trips
