@@ -61,9 +61,7 @@ def test_a_monitor_exports_its_groups(wayfold, monitor, expected, tmp_path):
     monitor.feed(FIXES)
     table = pl.read_csv(wayfold("monitor", "export", monitor.name).encode())
     assert table["together"].to_list() == [False] * 2 + [True] * 6
-    assert sorted(map(json.loads, table["members"])) == sorted(
-        json.loads(row[1]) for row in expected
-    )
+    assert sorted(map(json.loads, table["members"])) == sorted(json.loads(row[1]) for row in expected)
     assert table["wkt"].str.starts_with("POINT(").all()
     assert monitor.export(tmp_path / "groups.gpkg").groups == len(
         pyogrio.read_dataframe(tmp_path / "groups.gpkg")

@@ -1,6 +1,5 @@
 """Starting the private services that a command needs, and reporting on them."""
 
-from wayfold import kernel_cache
 import socket
 from collections.abc import Callable
 
@@ -8,6 +7,7 @@ import psycopg
 from filelock import FileLock
 from sqlalchemy import Engine
 
+from wayfold import kernel_cache
 from wayfold.errors import WayfoldError
 from wayfold.local import binaries, cluster, ports, servers
 from wayfold.local.home import Home

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Engine
 
-from wayfold.arrays import Ints
+from wayfold.arrays import Arrays, Ints
 from wayfold.methods.traclass import evaluation, saving
 from wayfold.methods.traclass.evaluation import Evaluation
 from wayfold.methods.traclass.folds import assign_folds, default_repeats
 from wayfold.methods.traclass.geography import distortion, outline
-from wayfold.methods.traclass.model import Answers, Model, fit
+from wayfold.methods.traclass.model import Answers, Model, Vectors, fit
 from wayfold.methods.traclass.parameters import TraclassParameters
 from wayfold.methods.traclass.regions import default_psi
-from wayfold.methods.traclass.saving import Arrays
+from wayfold.progress import Progress
 from wayfold.queueing.attempt import Attempt
-from wayfold.queueing.fanout import spread
+from wayfold.queueing.fanout import spread, while_wanted
 from wayfold.runs.subject import Subject
 from wayfold.runs.traclus import store_representatives, store_segments
 from wayfold.store import classifiers, datasets, predictions, trajectories
@@ -65,11 +65,17 @@ def _train(subject: Subject) -> None:
         spread(subject.attempt, "cross-validation", try_fold, parts, {**shared, **shared_labels}),
     )
 
-    model = fit(tracks, classes[labels], objects, asked, lambda *_: progress("training"))
-    encoder, features = model.encoder, list(_describe(model, tracks, labels))
-    unlabelled = model.predict(subject.tracks(others)) if len(others) else None
-    flat, psi = encoder.flat(tracks), asked.psi or default_psi(labels)
-    metrics = tried.metrics | distortion(flat, encoder.projection) | {"classes": len(classes)}
+    def training(stage: str, share: float | None = None, /) -> None:
+        progress("training")
+
+    model = fit(tracks, classes[labels], objects, asked, training)
+    encoder, vectors = model.encoder, model.encoder.vectors(tracks, training)
+    features = list(_describe(model, vectors, labels, training))
+    unlabelled = model.predict(subject.tracks(others), training) if len(others) else None
+    psi = asked.psi or default_psi(labels)
+    metrics = tried.metrics | distortion(encoder.flat(tracks), encoder.projection) | {"classes": len(classes)}
+    if encoder.patterns.studied < len(tracks):
+        metrics["sampled_for_patterns"] = encoder.patterns.studied
     metrics |= {
         f"{kind}s": sum(one["kind"] == kind for one in features) for kind in ("region", "route", "link")
     }
@@ -80,7 +86,7 @@ def _train(subject: Subject) -> None:
     with subject.finishing(metrics, {"repeats": len(folds), "psi": psi, "unit": encoder.unit}) as connection:
         classifiers.write_model(connection, run.id, *saving.as_data(model))
         classifiers.write_features(connection, run.id, features, tracks.geographic)
-        _store_routes(connection, run, model, flat, labels, keys)
+        _store_routes(connection, run, model, vectors, labels, keys)
         columns = {"label": classes[usual], "margin": margins, "matched": matched}
         predictions.write(connection, run.id, keys, columns, held_out=True)
         predictions.write_held_out(connection, run.id, keys, folds, list(classes[tried.answers]))
@@ -95,14 +101,14 @@ def try_fold(_: Engine, argument: list[Any], shared: Arrays) -> Arrays:
     tracks = Tracks(shared["x"], shared["y"], shared["offsets"], shared["t"] if timed else None, geographic)
     held_out = shared["folds"][repeat] == fold
     return evaluation.try_fold(
-        tracks, shared["labels"], shared["objects"], held_out, TraclassParameters(**parameters)
+        tracks, shared["labels"], shared["objects"], held_out, TraclassParameters(**parameters), while_wanted
     )
 
 
-def _describe(model: Model, tracks: Tracks, labels: Ints) -> Iterator[dict[str, Any]]:
+def _describe(model: Model, vectors: Vectors, labels: Ints, progress: Progress) -> Iterator[dict[str, Any]]:
     """The rows of the model's features."""
     encoder, patterns = model.encoder, model.encoder.patterns
-    influence, having = model.predict(tracks).influence.sum(axis=0), encoder.vectors(tracks).amounts.tocsc()
+    influence, having = model.judge(vectors, progress).influence.sum(axis=0), vectors.amounts.tocsc()
     boxes, typical = len(patterns.boxes), patterns.labels
     routes = [*[()] * boxes, *((number,) for number in range(len(patterns.routes))), *patterns.links]
     for n, feature in enumerate(model.features):
@@ -117,11 +123,10 @@ def _describe(model: Model, tracks: Tracks, labels: Ints) -> Iterator[dict[str, 
 
 
 def _store_routes(
-    connection: Connection, run: RunRecord, model: Model, flat: Tracks, labels: Ints, keys: Ints
+    connection: Connection, run: RunRecord, model: Model, vectors: Vectors, labels: Ints, keys: Ints
 ) -> None:
     encoder, routes = model.encoder, model.encoder.patterns.routes
-    segments = encoder.segments(flat)
-    matches, clusters = encoder.patterns.visits(segments).matches[: len(routes)], np.full(len(segments), -1)
+    segments, matches, clusters = vectors.segments, vectors.visits.matches, np.full(len(vectors.segments), -1)
     for number, rows in reversed(list(enumerate(matches))):
         clusters[rows[labels[segments.owners[rows]] == routes[number].label]] = number
     columns = {
@@ -168,7 +173,7 @@ def classify(engine: Engine, argument: list[Any]) -> Arrays:
             connection, datasets.find(connection, name, version), np.array(keys)
         )
         loaded = load_model(connection, model)
-    return vars(loaded.predict(tracks))
+    return vars(loaded.predict(tracks, while_wanted))
 
 
 def _store_answers(

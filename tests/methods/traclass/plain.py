@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from wayfold.methods.traclass import tree
 from wayfold.methods.traclass.segments import Segments
 
 
@@ -69,6 +70,24 @@ def sweep(ends, min_lns, gamma):
 def shares_inside(ends, box):
     lines = shapely.linestrings(ends.reshape(-1, 2, 2))
     return shapely.length(shapely.intersection(lines, shapely.box(*box))) / shapely.length(lines)
+
+
+def measured(queries, ends, metric):
+    """The same by the kernel, whose rounding decides what is at exactly eps. There is no pruning."""
+    grown, gaps = tree.grow(ends, metric), np.empty((len(queries), len(ends)))
+    row = np.empty((len(grown.lines), tree.FAN))
+    for found, query in zip(gaps, tree.described(queries, metric).tolist(), strict=True):
+        for leaf, out in enumerate(row):
+            tree.measure(grown.lines, leaf, tuple(query), metric, out)
+        found[grown.rows] = row.ravel()[: len(ends)]
+    return gaps
+
+
+def crowded(seed):
+    """Enough for a tree of three levels: scattered segments, and a crowd of near copies that fills whole nodes."""
+    rng, loose = np.random.default_rng(seed), scattered(seed, 150, 30)
+    crowd = rng.uniform(0, 20, 4) + rng.normal(0, 0.1, (400, 4))
+    return Segments(rng.permutation(np.vstack([loose.ends, crowd])), np.arange(550) // 5)
 
 
 def scattered(seed, count=40, owners=8):

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 
 from wayfold import WayfoldError
-from wayfold.methods.traclass import classifiers, evaluation, saving
+from wayfold.methods.traclass import classifiers, evaluation, patterns, saving
 from wayfold.methods.traclass.folds import assign_folds
 from wayfold.methods.traclass.model import fit
 from wayfold.methods.traclass.parameters import TraclassParameters
@@ -44,6 +44,17 @@ def test_the_papers_variants_learn(variant, kinds):
     found = {feature.kind for feature in model.features}
     assert kinds <= found <= kinds | {"link"}
     assert np.mean(named(model, FRESH.tracks) == FRESH.labels) >= 0.9
+
+
+def test_the_patterns_of_a_large_training_set_come_from_a_sample_of_each_class(monkeypatch, model):
+    assert model.encoder.patterns.studied == 45
+    monkeypatch.setattr(patterns, "MOST_SEGMENTS", 200)
+    monkeypatch.setattr(patterns, "FEWEST_STUDIED", 12)
+    large = herds(300)
+    sampled = fit(large.tracks, large.labels, asked=PAPER.model_copy(update={"psi": 60}))
+    assert sampled.encoder.patterns.studied == 36
+    assert len(sampled.encoder.patterns.boxes)  # Although psi is more than the sample has.
+    assert np.mean(named(sampled, FRESH.tracks) == FRESH.labels) >= 0.9
 
 
 def test_classes_that_cross_still_have_routes(data):

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from tests.methods.traclass import plain
 from wayfold.methods.traclass import quantising
-from wayfold.methods.traclass.affinity import Affinity, refine
+from wayfold.methods.traclass.affinity import affinity, refine
 from wayfold.methods.traclass.links import Visits, find_links
+from wayfold.methods.traclass.neighbours import Index
 from wayfold.methods.traclass.parameters import TraclassParameters
 from wayfold.methods.traclass.patterns import Patterns
 from wayfold.methods.traclass.regions import Region, covered, find_regions, merged
@@ -34,15 +35,19 @@ def lanes(heights, x=(0, 10)):
 @settings(max_examples=15)
 @given(SEEDS, st.floats(0.05, 6))
 def test_affinity_counts_each_near_segment_once(seed, eps):
-    segments, classes = plain.scattered(seed), np.arange(40) % 3
-    points = np.vstack([segments.ends[:, :2], np.random.default_rng(seed).uniform(-5, 25, (40, 2))])
+    segments, classes = plain.scattered(seed, 300), np.arange(300) % 3
+    points = np.vstack(
+        [segments.ends[:20, :2].repeat(2, axis=0), np.random.default_rng(seed).uniform(-5, 25, (40, 2))]
+    )
     near = (
         shapely.distance(
             shapely.points(points)[:, None], shapely.linestrings(segments.ends.reshape(-1, 2, 2))
         )
         <= eps
     )
-    assert np.array_equal(Affinity(segments, classes, eps, 3).at(points), near @ np.eye(3)[classes])
+    assert np.array_equal(
+        affinity(Index(segments.ends, Metric()), classes, 3, points, eps), near @ np.eye(3)[classes]
+    )
 
 
 @pytest.mark.parametrize("rivals", [2, 2000])
@@ -51,7 +56,7 @@ def test_a_segment_is_halved_towards_the_change_of_class(rivals):
         np.vstack([lanes([0], (0, 16)), lanes(np.linspace(0.1, 0.2, rivals), (13.5, 16))]),
         np.arange(1 + rivals),
     )
-    refined = refine(segments, np.array([0] + [1] * rivals), eps=1)
+    refined = refine(segments, Index(segments.ends, Metric()), np.array([0] + [1] * rivals), eps=1)
     assert refined.ends[refined.owners == 0][:, [0, 2]].tolist() == [
         [0, 8],
         [8, 12],
@@ -169,4 +174,5 @@ def test_amounts_worked_by_hand():
     routes = [Route(0, 1.0, lanes([0, 0.5])), Route(0, 2.0, lanes([20]))]
     patterns = Patterns(Metric(), np.array([[5.0, -1, 20, 2]]), np.array([0]), routes, [(0, 1), (1, 0)])
     segments = Segments(lanes([0.2, 1.4, 21.5, 21.5, 1.6]), np.array([0, 0, 0, 2, 2]))
-    assert patterns.amounts(segments, 3).toarray().tolist() == [[1, 2, 1, 1, 0], [0] * 5, [0.5, 0, 1, 0, 0]]
+    amounts = patterns.amounts(segments, patterns.visits(segments), 3)
+    assert amounts.toarray().tolist() == [[1, 2, 1, 1, 0], [0] * 5, [0.5, 0, 1, 0, 0]]

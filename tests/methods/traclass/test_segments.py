@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -15,18 +17,6 @@ WEIGHTS = st.sampled_from([1.0, 1.0, 0.0, 0.2, 3.0])
 A = np.array([[0.0, 0, 10, 0]])
 
 
-def searched(ends, queries, metric, eps, built_for=None):
-    """The distances that the index finds, and NaN elsewhere. It must report no pair twice."""
-    found = np.full((len(queries), len(ends)), np.nan)
-
-    def note(block):
-        found[block.askers, block.found] = block.distances
-        return len(block.found)
-
-    assert sum(Index(ends, metric, built_for or eps).search(queries, eps, note)) == np.isfinite(found).sum()
-    return found
-
-
 @pytest.mark.parametrize(
     ("b", "expected", "undirected"),
     [
@@ -39,38 +29,37 @@ def searched(ends, queries, metric, eps, built_for=None):
 )
 def test_distances_that_were_worked_by_hand(b, expected, undirected):
     b = np.array([b], float)
-    assert [searched(A, b, Metric(*weights), 99).item() for weights in np.eye(3).tolist()] == pytest.approx(
+    assert [plain.measured(A, b, Metric(*weights)).item() for weights in np.eye(3).tolist()] == pytest.approx(
         expected
     )
-    assert searched(A, b, Metric(), 99) == searched(b, A, Metric(), 99) == pytest.approx(sum(expected))
-    assert searched(A, b, Metric(directed=False), 99) == pytest.approx(undirected)
+    assert plain.measured(A, b, Metric()) == plain.measured(b, A, Metric()) == pytest.approx(sum(expected))
+    assert plain.measured(A, b, Metric(directed=False)) == pytest.approx(undirected)
 
 
-@settings(max_examples=25)
-@given(
-    SEEDS, st.floats(0.3, 20), st.floats(0.01, 100), WEIGHTS, WEIGHTS, WEIGHTS, st.booleans(), st.booleans()
-)
-def test_indexed_neighbourhoods_equal_a_full_scan(
-    seed, eps, built_for, across, along, angle, directed, on_lattice
-):
-    ends, metric = plain.scattered(seed, 30).ends, Metric(across, along, angle, directed)
-    if on_lattice:  # Shared ends, equal lengths, right angles and copies.
-        ends = np.round(ends / 4) * 4
+@settings(max_examples=20)
+@given(SEEDS, st.floats(0.3, 20), WEIGHTS, WEIGHTS, WEIGHTS, st.booleans(), st.booleans())
+def test_the_index_answers_as_a_full_scan_does(seed, eps, across, along, angle, directed, on_lattice):
+    ends, metric = plain.crowded(seed).ends, Metric(across, along, angle, directed)
+    if on_lattice:  # Shared ends, equal lengths, right angles, copies, and distances of exactly eps.
+        ends, eps = np.round(ends / 4) * 4, round(eps / 4) * 4
         ends = ends[(ends[:, :2] != ends[:, 2:]).any(axis=1)]
-    everything = searched(ends, ends, metric, 1e9)
-    assert np.array_equal(everything, everything.T)
-    assert everything == pytest.approx(plain.distances(ends, ends, metric), abs=1e-6)
-    expected = np.where(everything <= eps, everything, np.nan)
-    assert np.array_equal(searched(ends, ends, metric, eps, built_for), expected, equal_nan=True)
+    gaps = plain.measured(ends, ends, metric)
+    assert np.array_equal(gaps, gaps.T)
+    assert gaps[:15, :15] == pytest.approx(plain.distances(ends[:15], ends[:15], metric), abs=1e-6)
 
-
-def test_a_search_of_many_blocks_and_tasks_loses_nothing(monkeypatch):
-    monkeypatch.setattr(neighbours, "CACHED_SEGMENTS", 100)
-    ends = plain.scattered(0, 600).ends
-    queries = np.tile(ends, (neighbours.QUERIES_PER_TASK // 600 + 1, 1))
-    everything, found = searched(ends, ends, Metric(), 1e9), searched(ends, queries, Metric(), 12)
-    assert np.isfinite(found).sum() > 2 * neighbours.PAIRS_PER_BLOCK
-    assert (np.isfinite(found).reshape(-1, 600, 600) == (everything <= 12)).all()
+    index, radii, groups = Index(ends, metric), eps * np.array([0.25, 1, 4]), np.arange(len(ends)) % 3
+    sizes, near = (gaps[..., None] <= radii).sum(axis=1), np.where(gaps <= eps, gaps, np.inf)
+    beyond = np.where(near > 1e-6, near, np.inf)
+    lowest = np.where(np.isfinite(beyond).any(axis=1), beyond.argmin(axis=1), -1)
+    met = [np.flatnonzero((gaps[:, groups == group] <= eps).any(axis=1)) for group in range(3)]
+    with patch.object(neighbours, "QUERIES_PER_TASK", 100):
+        assert np.array_equal(index.tally(ends, radii), sizes)
+        assert np.array_equal(index.sizes(eps), sizes[:, 1])
+        assert np.array_equal(index.sizes(eps, enough=3).clip(max=3), sizes[:, 1].clip(max=3))
+        np.testing.assert_equal(
+            index.nearest(ends, eps, 2, 1e-6), (lowest, beyond.min(axis=1), np.sort(near)[:, 2])
+        )
+        np.testing.assert_equal(index.meetings(ends, eps, groups), met)
 
 
 def test_a_corner_is_cut():

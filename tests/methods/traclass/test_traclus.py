@@ -11,11 +11,13 @@ from tests.methods.traclass import plain
 from wayfold import WayfoldError
 from wayfold.methods.traclass import radius
 from wayfold.methods.traclass.geography import outline
-from wayfold.methods.traclass.grouping import group, neighbourhood_sizes
+from wayfold.methods.traclass.grouping import group
+from wayfold.methods.traclass.neighbours import Index
 from wayfold.methods.traclass.parameters import TraclusParameters
 from wayfold.methods.traclass.representatives import representative
 from wayfold.methods.traclass.segments import Metric, Segments
 from wayfold.methods.traclass.traclus import traclus
+from wayfold.methods.traclass.untangling import densest_outside
 from wayfold.tracks import Tracks
 from wayfold.tracks.herds import PASSES, TRAILS, herds, migration
 from wayfold.tracks.projection import Projection
@@ -25,7 +27,7 @@ RUNGS = np.array([[0.0, y, 10, y] for y in (0, 1, 2, 50)])
 
 
 def test_four_rungs_worked_by_hand():
-    sizes = neighbourhood_sizes(RUNGS, RUNGS, Metric(), 2)
+    sizes = Index(RUNGS, Metric()).sizes(2)
     assert sizes.tolist() == [3, 3, 3, 1]
     assert radius.entropy(sizes) == pytest.approx(1.8955, abs=1e-4)
     found = traclus(Tracks.from_arrays(RUNGS.reshape(4, 2, 2)), TraclusParameters(eps=2, min_lns=3))
@@ -35,10 +37,10 @@ def test_four_rungs_worked_by_hand():
 
 
 @settings(max_examples=8)
-@given(SEEDS, st.floats(2, 8), st.integers(2, 5))
+@given(SEEDS, st.floats(0.1, 4), st.integers(2, 5))
 def test_grouping_is_dbscan(seed, eps, min_lns):
-    segments = plain.scattered(seed)
-    gaps = plain.distances(segments.ends, segments.ends, Metric())
+    segments = plain.crowded(seed)
+    gaps = plain.measured(segments.ends, segments.ends, Metric())
     cores = (gaps <= eps).sum(axis=1) >= min_lns
     components = connected_components((gaps <= eps) & cores & cores[:, None])[1]
     to_cores = np.where(cores, gaps, np.inf)
@@ -49,9 +51,19 @@ def test_grouping_is_dbscan(seed, eps, min_lns):
     assert np.array_equal(found[:, None] == found, expected[:, None] == expected)
 
 
+@settings(max_examples=8)
+@given(SEEDS, st.floats(0.2, 6))
+def test_the_densest_neighbour_outside_a_group_equals_a_full_scan(seed, eps):
+    ends = plain.crowded(seed).ends
+    groups = (ends[:, 0] // 7).astype(np.int64)
+    eligible = (plain.measured(ends, ends, Metric()) <= eps) & (groups[:, None] != groups)
+    found = densest_outside(Index(ends, Metric()), eps, groups)
+    assert np.array_equal(found, np.where(eligible, np.arange(len(ends)), -1).max(axis=1))
+
+
 def test_the_curve_equals_a_full_scan():
     ends = plain.scattered(1, 70).ends
-    gaps, curve = np.sort(plain.distances(ends, ends, Metric())), radius.entropy_curve(ends, Metric())
+    gaps, curve = np.sort(plain.distances(ends, ends, Metric())), radius.entropy_curve(Index(ends, Metric()))
     span = np.percentile(gaps[:, 1], 5, method="lower"), np.percentile(gaps[:, 30], 95, method="lower")
     assert curve.eps == pytest.approx(np.geomspace(*span, 32))
     sizes = (gaps[..., None] <= curve.eps[1:-1]).sum(axis=1)

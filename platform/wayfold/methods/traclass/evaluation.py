@@ -12,17 +12,25 @@ from wayfold.arrays import Bools, Floats, Ints
 from wayfold.methods.traclass.folds import assign_folds, default_repeats
 from wayfold.methods.traclass.model import fit
 from wayfold.methods.traclass.parameters import TraclassParameters
+from wayfold.progress import Progress, silent
 from wayfold.tracks import Tracks
 
 
 def try_fold(
-    tracks: Tracks, labels: Ints, objects: Ints, held_out: Bools, asked: TraclassParameters
+    tracks: Tracks,
+    labels: Ints,
+    objects: Ints,
+    held_out: Bools,
+    asked: TraclassParameters,
+    progress: Progress = silent,
 ) -> dict[str, NDArray[Any]]:
     """Train on the rest, and answer for those held out."""
     start = perf_counter()
-    model = fit(tracks.take(np.flatnonzero(~held_out)), labels[~held_out], objects[~held_out], asked)
+    model = fit(
+        tracks.take(np.flatnonzero(~held_out)), labels[~held_out], objects[~held_out], asked, progress
+    )
     trained = perf_counter()
-    answers = model.predict(tracks.take(np.flatnonzero(held_out)))
+    answers = model.predict(tracks.take(np.flatnonzero(held_out)), progress)
     return {
         "labels": np.unique(labels[~held_out])[answers.labels],
         "margins": answers.margins,

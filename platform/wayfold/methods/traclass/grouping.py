@@ -1,14 +1,15 @@
-"""DBSCAN on segments. Neighbourhoods are searched twice rather than stored, so memory is linear."""
+"""DBSCAN on segments. Neighbourhoods are never stored, so memory is linear."""
 
 from dataclasses import dataclass
-from threading import Lock
 
 import numpy as np
 
-from wayfold.arrays import Bools, Floats, Ints
-from wayfold.kernels import kernel
-from wayfold.methods.traclass.neighbours import Block, Index
+from wayfold.arrays import Bools, Ints
+from wayfold.methods.chains import root_of, roots_of, unite
+from wayfold.methods.lanes import lean
+from wayfold.methods.traclass.neighbours import Index, Search
 from wayfold.methods.traclass.segments import Metric, Segments
+from wayfold.methods.traclass.tree import FAN, begin, descend, measure
 from wayfold.progress import Progress, silent
 from wayfold.tracks.ragged import offsets_of
 
@@ -26,37 +27,16 @@ class Grouping:
         return np.split(order, offsets_of(np.bincount(self.clusters + 1))[1:-1])[1:]
 
 
-def neighbourhood_sizes(
-    ends: Floats, queries: Floats, metric: Metric, eps: float, progress: Progress = silent
-) -> Ints:
-    """For each query, how many of the segments are within `eps`."""
-    sizes = np.zeros(len(queries), np.int64)
-
-    def count(block: Block) -> None:
-        sizes[block.rows] = np.diff(block.offsets)
-
-    if len(ends):
-        Index(ends, metric, eps).search(queries, eps, count, lambda share: progress("neighbours", share))
-    return sizes
-
-
 def group(
     segments: Segments, cores: Bools, metric: Metric, eps: float, fewest: int, progress: Progress = silent
 ) -> Grouping:
     """Connect the cores, give each border to its nearest core, and keep clusters of `fewest` trajectories."""
-    core_rows = np.flatnonzero(cores)
-    if not len(core_rows):
-        return Grouping(np.full(len(segments), -1), cores, np.empty(0, np.int64))
-    parents, anchors, lock = np.arange(len(core_rows)), np.full(len(segments), -1), Lock()
-    anchors[core_rows] = parents
-
-    def join(block: Block) -> None:
-        with lock:  # A component's root is its lowest core, in whatever order the blocks come.
-            _join(block, cores, anchors, parents)
-
-    index = Index(segments.ends[core_rows], metric, eps)
-    index.search(segments.ends, eps, join, lambda share: progress("group", share))
-    return numbered(segments, np.where(anchors >= 0, roots_of(parents)[anchors], -1), cores, fewest)
+    index, groups = Index(segments.ends[cores], metric, progress), np.full(len(segments), -1)
+    if not len(index):
+        return Grouping(groups, cores, np.empty(0, np.int64))
+    groups[cores] = components = _components(index, eps)
+    groups[~cores] = np.append(components, -1)[index.nearest(segments.ends[~cores], eps)[0]]
+    return numbered(segments, groups, cores, fewest)
 
 
 def numbered(segments: Segments, groups: Ints, cores: Bools, fewest: int) -> Grouping:
@@ -70,30 +50,47 @@ def numbered(segments: Segments, groups: Ints, cores: Bools, fewest: int) -> Gro
     return Grouping(clusters, cores & (clusters >= 0), support[kept])
 
 
-def roots_of(parents: Ints) -> Ints:
-    while (parents != (above := parents[parents])).any():
-        parents = above
-    return parents
+def _components(index: Index, eps: float) -> Ints:
+    """For each segment, the lowest one that it is connected to."""
+    tree, parents, lowest = index.tree, np.arange(len(index)), np.full(len(index), len(index))
+    joined = np.zeros(len(tree.spans), bool)
+
+    def work(search: Search, places: slice) -> None:
+        _connect(search, places.start, float(eps), parents, joined)
+
+    index.ask("group", index.ends[tree.rows], work, threads=1)
+    roots = np.empty_like(parents)
+    roots[tree.rows] = roots_of(parents)
+    np.minimum.at(lowest, roots, np.arange(len(index)))
+    return lowest[roots]
 
 
-@kernel()
-def _join(block: Block, cores: Bools, anchors: Ints, parents: Ints) -> None:
-    for i in range(len(block.rows)):
-        row, least = block.rows[i], np.inf
-        root = root_of(parents, anchors[row]) if cores[row] else -1
-        for pair in range(block.offsets[i], block.offsets[i + 1]):
-            other, gap = block.found[pair], block.distances[pair]
-            if root < 0:
-                if gap < least or (gap == least and other < anchors[row]):
-                    least, anchors[row] = gap, other
-            elif parents[other] != root:
-                other = root_of(parents, other)
-                parents[max(root, other)] = root = min(root, other)
+@lean
+def _connect(search: Search, first: int, eps: float, parents: Ints, joined: Bools) -> None:
+    """Unite each place from `first` on with its neighbours before it.
 
-
-@kernel()
-def root_of(parents: Ints, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
+    `joined` marks the nodes that are known to be of one piece. There is nothing to find in a query's own piece.
+    """
+    tree, metric, queries, walk = search
+    for place in range(first, first + len(queries)):
+        query, height = begin(tree, walk, queries, place - first)
+        while height:
+            height -= 1
+            node = walk.nodes[height]
+            start, stop = tree.spans[node, 0], tree.spans[node, 1]
+            if start >= place or (joined[node] and root_of(parents, start) == root_of(parents, place)):
+                continue
+            if node < len(tree.lines):
+                measure(tree.lines, node, query, metric, walk.gaps)
+                for k in range(FAN):
+                    if walk.gaps[k] <= eps:
+                        unite(parents, start + k, place)
+                at, root = start, root_of(parents, start)
+                while at < stop and root_of(parents, at) == root:
+                    at += 1
+            else:
+                height = descend(tree, walk, height, query, metric, eps)
+                at, root, child = start, root_of(parents, start), FAN * tree.blocks[node]
+                while at < stop and joined[child] and root_of(parents, at) == root:
+                    at, child = tree.spans[child, 1], child + 1
+            joined[node] = at == stop

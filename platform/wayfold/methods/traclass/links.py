@@ -36,18 +36,21 @@ def find_links(
 ) -> list[Link]:
     """The links among one class's routes, level by level. `members` marks that class's trajectories."""
 
-    def support(link: Link) -> int:
-        return int(members[visits.followers(link)].sum())
+    def having(link: Link) -> int:
+        """The class's trajectories that follow it, as the bits of a number."""
+        marks = np.zeros(len(members), bool)
+        marks[visits.followers(link)] = True
+        return int.from_bytes(np.packbits(marks[members]).tobytes())
 
-    level: dict[Link, int] = {(route,): support((route,)) for route in routes}
+    level: dict[Link, int] = {(route,): having((route,)) for route in routes}
     links: list[Link] = []
     for _ in range(longest - 1):
-        joined = {
-            (*f, g[-1]): count
-            for f, g in product(level, repeat=2)
-            if f != g and f[1:] == g[:-1]
-            if (count := support((*f, g[-1]))) >= max(fewest, commonness * min(level[f], level[g]))
-        }
-        level = dict(sorted(joined.items(), key=lambda item: -item[1])[:MOST_PER_LENGTH])
+        joined, counts = {}, {link: theirs.bit_count() for link, theirs in level.items()}
+        for f, g in product(level, repeat=2):
+            least, link = max(fewest, commonness * min(counts[f], counts[g])), (*f, g[-1])
+            possible = f != g and f[1:] == g[:-1] and (level[f] & level[g]).bit_count() >= least
+            if possible and (theirs := having(link)).bit_count() >= least:
+                joined[link] = theirs
+        level = dict(sorted(joined.items(), key=lambda item: -item[1].bit_count())[:MOST_PER_LENGTH])
         links += level
     return links

@@ -13,6 +13,7 @@ from wayfold.errors import WayfoldError
 from wayfold.kernels import map_ranges
 from wayfold.methods.features.measuring import Table
 from wayfold.methods.traclass.classifiers import Forest, Linear, train_forest, train_svm
+from wayfold.methods.traclass.links import Visits
 from wayfold.methods.traclass.numeric import Numbers
 from wayfold.methods.traclass.parameters import TraclassParameters
 from wayfold.methods.traclass.partitioning import partition, unit_for
@@ -37,6 +38,8 @@ class Vectors(NamedTuple):
     columns: csr_array  # What the classifier sees.
     amounts: csr_array  # Of the patterns, before scaling.
     measured: Table
+    segments: Segments
+    visits: Visits
 
 
 @dataclass(frozen=True)
@@ -50,22 +53,23 @@ class Encoder:
     patterns: Patterns
     numbers: Numbers | None
 
-    def segments(self, flat: Tracks) -> Segments:
-        return partition(flat, self.unit, self.advantage, self.min_length)
-
     def flat(self, tracks: Tracks) -> Tracks:
         return self.projection.project(tracks) if self.projection else tracks
 
-    def vectors(self, tracks: Tracks) -> Vectors:
+    def vectors(self, tracks: Tracks, progress: Progress = silent) -> Vectors:
         flat = self.flat(tracks)
-        amounts = self.patterns.amounts(self.segments(flat), len(tracks))
+        segments = partition(flat, self.unit, self.advantage, self.min_length, progress)
+        visits = self.patterns.visits(segments, progress)
+        amounts = self.patterns.amounts(segments, visits, len(tracks))
         scaled = amounts.log1p()
         scaled.data /= np.repeat(np.sqrt(scaled.power(2).sum(axis=1)), np.diff(scaled.indptr))
         # A classifier needs a column even where no pattern was found.
         more, measured = (
             self.numbers.of(tracks, flat, self.unit) if self.numbers else (np.zeros((len(tracks), 1)), {})
         )
-        return Vectors(hstack([scaled, csr_array(more)], "csr", np.float32), amounts, measured)
+        return Vectors(
+            hstack([scaled, csr_array(more)], "csr", np.float32), amounts, measured, segments, visits
+        )
 
 
 @dataclass(frozen=True)
@@ -106,16 +110,15 @@ class Model:
             *(Feature("number", name, None) for name in dict.fromkeys(numbers.columns if numbers else ())),
         ]
 
-    def predict(self, tracks: Tracks) -> Answers:
+    def predict(self, tracks: Tracks, progress: Progress = silent) -> Answers:
         """A trajectory's answer does not depend on the others that come with it."""
-        vectors, numbers, spatial = (
-            self.encoder.vectors(tracks),
-            self.encoder.numbers,
-            len(self.encoder.patterns),
-        )
+        return self.judge(self.encoder.vectors(tracks, progress), progress)
+
+    def judge(self, vectors: Vectors, progress: Progress = silent) -> Answers:
+        numbers, spatial, count = self.encoder.numbers, len(self.encoder.patterns), vectors.columns.shape[0]
         names = numbers.columns if numbers else []
         firsts = [*range(spatial), *(spatial + names.index(name) for name in dict.fromkeys(names))]
-        values = np.full((len(tracks), len(firsts) - spatial), np.nan)
+        values = np.full((count, len(firsts) - spatial), np.nan)
         for column, name in enumerate(dict.fromkeys(names)):
             values[:, column] = vectors.measured.get(name, np.nan)
 
@@ -131,7 +134,9 @@ class Model:
                 labels, margins, matched, *_reasons(parts, amounts, has), np.abs(parts).sum(axis=0)[None]
             )
 
-        return Answers.joined(map_ranges(answer, len(tracks), ROWS_PER_TASK))
+        return Answers.joined(
+            map_ranges(answer, count, ROWS_PER_TASK, progress=lambda _: progress("classifying"))
+        )
 
 
 def _reasons(parts: Floats, amounts: Floats, has: Bools) -> tuple[Ints, Floats, Floats]:
@@ -168,7 +173,7 @@ def fit(
     progress("vectors")
     numbers = Numbers.fit(tracks, flat, unit) if asked.numeric else None
     encoder = Encoder(projection, unit, asked.advantage, asked.min_length, patterns, numbers)
-    columns = encoder.vectors(tracks).columns
+    columns = encoder.vectors(tracks, progress).columns
     movers = np.arange(len(tracks)) if objects is None else np.unique(objects, return_inverse=True)[1]
     classifier = (
         train_svm(columns, codes, movers, asked.seed, progress)

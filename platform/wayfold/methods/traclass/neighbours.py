@@ -1,153 +1,238 @@
-"""Finding the segments within a distance of others, without ever holding all the pairs.
+"""Questions about the segments near others. None lists the pairs, so a crowd costs little more than open ground."""
 
-The distance breaks the triangle inequality, so no metric tree is safe. Instead both ends of every segment are
-indexed. Neighbours have a pair of ends within `Metric.reach`, and each is reported at the first such pair.
-"""
-
+from collections import defaultdict
 from collections.abc import Callable
+from functools import cached_property
+from threading import get_ident
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wayfold.arrays import Floats, Ints
-from wayfold.kernels import kernel, map_ranges
-from wayfold.methods.traclass.segments import Line, Metric, as_lines, distance, line_at
-from wayfold.methods.traclass.strips import Strips, run_near, sort_into_strips, strips_near
+from wayfold.arrays import Bools, Floats, Ints
+from wayfold.kernels import map_ranges
+from wayfold.methods.lanes import lean
+from wayfold.methods.traclass.segments import Metric, greater, less
+from wayfold.methods.traclass.tree import (
+    FAN,
+    Tree,
+    Walk,
+    at_most,
+    begin,
+    descend,
+    described,
+    extremes,
+    grow,
+    measure,
+    within,
+)
+from wayfold.progress import Progress, silent
 
 T = TypeVar("T")
-PAIRS_PER_BLOCK = 1 << 17
 QUERIES_PER_TASK = 4096
-CACHED_SEGMENTS = 10_000
+ALL = np.iinfo(np.int64).max
 
 
-class Block(NamedTuple):
-    """The neighbours of query `rows[i]` are `found[offsets[i]:offsets[i + 1]]`, in no stated order."""
-
-    rows: Ints
-    offsets: Ints
-    found: Ints
-    distances: Floats
-
-    @property
-    def askers(self) -> Ints:
-        """For each pair, its query."""
-        return np.repeat(self.rows, np.diff(self.offsets))
+class Search(NamedTuple):
+    tree: Tree
+    metric: Metric
+    queries: Floats
+    walk: Walk
 
 
 class Index:
-    """Segments, ready to be searched at any distance; it is fastest near `eps`."""
+    """Segments, ready to be searched at any distance. Queries are (n, 4) ends, as the segments are."""
 
-    def __init__(self, ends: Floats, metric: Metric, eps: float) -> None:
-        self.metric, self.size = metric, len(ends)
-        self.strips, order = sort_into_strips(
-            ends[:, ::2].ravel(), ends[:, 1::2].ravel(), metric.reach(eps) / 2
-        )
-        self.entries = order  # Twice the segment, plus 1 for its second end.
-        self.lines = np.ascontiguousarray(as_lines(ends)[:, order >> 1])
+    def __init__(self, ends: Floats, metric: Metric, progress: Progress = silent) -> None:
+        self.ends, self.metric, self.progress = ends, metric, progress
 
-    def search(
-        self,
-        queries: Floats,
-        eps: float,
-        digest: Callable[[Block], T],
-        progress: Callable[[float], None] | None = None,
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return grow(self.ends, self.metric)
+
+    def ask(
+        self, stage: str, queries: Floats, work: Callable[[Search, slice], T], threads: int | None = None
     ) -> list[T]:
-        """Call `digest`, from several threads, on blocks that cover the queries. It must copy what it keeps."""
-        if not len(queries):
+        """Call `work` on ranges of the queries: with what a kernel needs for those, and with the range."""
+
+        if not len(self):
             return []
-        order = np.arange(len(queries))
-        if self.size > CACHED_SEGMENTS:  # Then it pays to ask in order of place.
-            order = sort_into_strips(queries[:, 0], queries[:, 1], 4 * self.strips.height)[1]
-            queries = queries[order]
-        lines, limits = as_lines(queries), (float(eps), self.metric.reach(eps))
+        tree, metric, count = self.tree, self.metric, len(queries)
 
-        def work(start: int, stop: int) -> list[T]:
-            room = PAIRS_PER_BLOCK + 3 * self.size + 1
-            found, distances, results = np.empty(room, np.int64), np.empty(room), []
-            while start < stop:
-                offsets = _search(
-                    self.strips,
-                    self.lines,
-                    self.entries,
-                    self.metric,
-                    lines,
-                    start,
-                    stop,
-                    *limits,
-                    found,
-                    distances,
-                )
-                rows, pairs = order[start : start + len(offsets) - 1], offsets[-1]
-                results.append(digest(Block(rows, offsets, found[:pairs], distances[:pairs])))
-                start += len(rows)
-            return results
+        def some(start: int, stop: int) -> T:
+            return work(
+                Search(tree, metric, described(queries[start:stop], metric), Walk.new()), slice(start, stop)
+            )
 
-        report = progress and (lambda done: progress(done / len(queries)))
-        return [
-            each for part in map_ranges(work, len(queries), QUERIES_PER_TASK, None, report) for each in part
-        ]
-
-
-@kernel()
-def _search(
-    strips: Strips,
-    lines: Floats,
-    entries: Ints,
-    metric: Metric,
-    queries: Floats,
-    start: int,
-    stop: int,
-    eps: float,
-    reach: float,
-    found: Ints,
-    distances: Floats,
-) -> Ints:
-    """Answer queries from `start` until `stop` or until the block is full, and return their offsets."""
-    offsets, count, row = np.zeros(stop - start + 1, np.int64), 0, start
-    wide = reach * (1 + 1e-9)
-    while row < stop and count < PAIRS_PER_BLOCK:
-        query = line_at(queries, row)
-        for end in range(2):
-            x, y = queries[2 * end, row], queries[2 * end + 1, row]
-            low, high = strips_near(strips, y, wide)
-            for strip in range(low, high):
-                first, last = run_near(strips, strip, x, wide)
-                base = count
-                _measure(lines, entries, first, last, query, 2 * end, metric, reach, distances[base:])
-                for k in range(last - first):
-                    gap = distances[np.uint64(base + k)]
-                    distances[np.uint64(count)], found[np.uint64(count)] = (
-                        gap,
-                        entries[np.uint64(first + k)] >> 1,
-                    )
-                    count += gap <= eps
-        row += 1
-        offsets[row - start] = count
-    return offsets[: row - start + 1]
-
-
-@kernel(forceinline=True)
-def _measure(
-    lines: Floats,
-    entries: Ints,
-    first: int,
-    last: int,
-    a: Line,
-    pair: int,
-    metric: Metric,
-    reach: float,
-    out: Floats,
-) -> None:
-    """The distance to each entry of a run, or infinity where another pair of ends answers for it."""
-    limit = reach * reach
-    for k in range(last - first):
-        i = np.uint64(first + k)
-        b = lines[0, i], lines[1, i], lines[2, i], lines[3, i], lines[4, i]
-        near = (
-            np.int64((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 <= limit)
-            | np.int64((a[0] - b[2]) ** 2 + (a[1] - b[3]) ** 2 <= limit) << 1
-            | np.int64((a[2] - b[0]) ** 2 + (a[3] - b[1]) ** 2 <= limit) << 2
-            | np.int64((a[2] - b[2]) ** 2 + (a[3] - b[3]) ** 2 <= limit) << 3
+        return map_ranges(
+            some, count, QUERIES_PER_TASK, threads, lambda done: self.progress(stage, done / count)
         )
-        gap = distance(a, b, metric)
-        out[np.uint64(k)] = gap if near & -near == 1 << (pair + (entries[i] & 1)) else np.inf
+
+    def tally(self, queries: Floats, radii: Floats, enough: int = ALL, stage: str = "eps") -> Ints:
+        """(queries, radii): the segments within each of some rising radii. Counting may stop at `enough`."""
+        sizes = np.zeros((len(queries), len(radii)), np.int64)
+        self.ask(
+            stage,
+            queries,
+            lambda search, rows: _tally(search, radii, enough, sizes[rows]),
+        )
+        return sizes
+
+    def count(self, queries: Floats, eps: float, enough: int = ALL) -> Ints:
+        return self.tally(queries, np.array([eps], float), enough, "neighbours")[:, 0]
+
+    def sizes(self, eps: float, enough: int = ALL) -> Ints:
+        """Of the segments' own neighbourhoods. In the tree's order, each query finds its leaves in the cache."""
+        sizes, ordered = np.empty(len(self), np.int64), self.ends[self.tree.rows]
+        sizes[self.tree.rows] = (
+            self._paired(ordered, eps) if enough == ALL else self.count(ordered, eps, enough)
+        )
+        return sizes
+
+    def _paired(self, ordered: Floats, eps: float) -> Ints:
+        """Each pair is measured once and counts for both, so each thread has counts of its own."""
+        counts: dict[int, Ints] = defaultdict(lambda: np.zeros((2, FAN * len(self.tree.lines) + 1), np.int64))
+
+        def work(search: Search, places: slice) -> None:
+            _pair(search, places.start, float(eps), *counts[get_ident()])
+
+        self.ask("neighbours", ordered, work)
+        singly, steps = np.sum(list(counts.values()), axis=0)
+        return np.asarray(singly + steps.cumsum())[: len(self)]
+
+    def nearest(
+        self, queries: Floats, radius: float, rank: int = 0, floor: float = -1.0, stage: str = "group"
+    ) -> tuple[Ints, Floats, Floats]:
+        """Within the radius: the nearest segment beyond `floor`, the lowest on a tie, or -1; its distance; and the
+        distance of the one at `rank`, from 0, among all. A distance that does not exist is infinite.
+        """
+        found, (gaps, ranked) = np.full(len(queries), -1), np.full((2, len(queries)), np.inf)
+        limits = float(radius), floor
+
+        def work(search: Search, rows: slice) -> None:
+            _nearest(search, *limits, np.empty(rank + 1), found[rows], gaps[rows], ranked[rows])
+
+        self.ask(stage, queries, work)
+        return found, gaps, ranked
+
+    def meetings(self, queries: Floats, eps: float, groups: Ints) -> list[Ints]:
+        """For each group of the segments, numbered from 0, the queries that are within `eps` of a member."""
+        placed, count = groups[self.tree.rows], groups.max() + 1
+        least, greatest = extremes(placed)
+
+        def work(search: Search, rows: slice) -> list[Ints]:
+            met = np.zeros((count, len(search.queries)), bool)
+            _meet(search, float(eps), placed, least, greatest, met)
+            return [rows.start + np.flatnonzero(row) for row in met]
+
+        parts = self.ask("vectors", queries, work)
+        return [np.concatenate([np.empty(0, np.int64), *(part[n] for part in parts)]) for n in range(count)]
+
+
+@lean
+def _tally(search: Search, radii: Floats, enough: int, sizes: Ints) -> None:
+    """A node is counted whole if no radius lies between its bounds."""
+    tree, metric, queries, walk = search
+    for row in range(len(queries)):
+        query, height = begin(tree, walk, queries, row)
+        while height and sizes[row, 0] < enough:
+            height -= 1
+            node, first = walk.nodes[height], 0
+            while radii[first] < walk.lows[height]:
+                first += 1
+            if node < len(tree.lines):
+                measure(tree.lines, node, query, metric, walk.gaps)
+                for r in range(len(radii) - 1, first - 1, -1):
+                    near = 0
+                    for k in range(FAN):
+                        near += walk.gaps[k] <= radii[r]
+                    if not near:
+                        break
+                    sizes[row, r] += near
+            elif at_most(tree.boxes, node, query, metric) <= radii[first]:
+                for r in range(first, len(radii)):
+                    sizes[row, r] += tree.spans[node, 1] - tree.spans[node, 0]
+            else:
+                height = descend(tree, walk, height, query, metric, radii[-1])
+
+
+@lean
+def _pair(search: Search, first: int, eps: float, sizes: Ints, steps: Ints) -> None:
+    """Pair each place from `first` on with the leaves before its own. `steps` adds to a range, at its two edges."""
+    tree, metric, queries, walk = search
+    for place in range(first, first + len(queries)):
+        (query, height), size = begin(tree, walk, queries, place - first), 0
+        while height:
+            height -= 1
+            node = walk.nodes[height]
+            start, stop = tree.spans[node, 0], tree.spans[node, 1]
+            if start > place:
+                continue
+            if node < len(tree.lines):
+                measure(tree.lines, node, query, metric, walk.gaps)
+                for k in range(FAN):
+                    near = walk.gaps[k] <= eps
+                    size += near
+                    sizes[np.uint64(start + k)] += near & (stop <= place)
+            elif stop <= place and at_most(tree.boxes, node, query, metric) <= eps:
+                size += stop - start
+                steps[start] += 1
+                steps[stop] -= 1
+            else:
+                height = descend(tree, walk, height, query, metric, eps)
+        sizes[place] += size
+
+
+@lean
+def _nearest(
+    search: Search, radius: float, floor: float, least: Floats, found: Ints, nearest: Floats, ranked: Floats
+) -> None:
+    tree, metric, queries, walk = search
+    rank = len(least) - 1
+    for row in range(len(queries)):
+        (query, height), reach = begin(tree, walk, queries, row), radius
+        for i in range(rank + 1):
+            least[i] = np.inf
+        while height:
+            height -= 1
+            node = walk.nodes[height]
+            if walk.lows[height] > reach:
+                continue
+            if node >= len(tree.lines):
+                height = descend(tree, walk, height, query, metric, reach)
+                continue
+            measure(tree.lines, node, query, metric, walk.gaps)
+            for k in range(FAN if within(walk.gaps, reach) else 0):
+                if walk.gaps[k] <= reach:
+                    gap, other, i = walk.gaps[k], tree.rows[FAN * node + k], rank
+                    if floor < gap < nearest[row] or (gap == nearest[row] and other < found[row]):
+                        nearest[row], found[row] = gap, other
+                    if gap < least[i]:
+                        while i and least[i - 1] > gap:
+                            least[i] = least[i - 1]
+                            i -= 1
+                        least[i] = gap
+                    reach = less(radius, greater(least[rank], nearest[row]))
+        ranked[row] = least[rank]
+
+
+@lean
+def _meet(search: Search, eps: float, groups: Ints, least: Ints, greatest: Ints, met: Bools) -> None:
+    """A node is passed over if all of it is in one group, which has been met."""
+    tree, metric, queries, walk = search
+    for row in range(len(queries)):
+        query, height = begin(tree, walk, queries, row)
+        while height:
+            height -= 1
+            node = walk.nodes[height]
+            if least[node] == greatest[node] and met[least[node], row]:
+                continue
+            if node >= len(tree.lines):
+                height = descend(tree, walk, height, query, metric, eps)
+                continue
+            measure(tree.lines, node, query, metric, walk.gaps)
+            for k in range(FAN if within(walk.gaps, eps) else 0):
+                if walk.gaps[k] <= eps:
+                    met[groups[FAN * node + k], row] = True

@@ -7,7 +7,8 @@ import numpy as np
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.kernels import kernel
 from wayfold.methods.traclass import radius
-from wayfold.methods.traclass.grouping import group, neighbourhood_sizes
+from wayfold.methods.traclass.grouping import group
+from wayfold.methods.traclass.neighbours import ALL, Index
 from wayfold.methods.traclass.parameters import TraclassParameters
 from wayfold.methods.traclass.representatives import representative
 from wayfold.methods.traclass.segments import Metric, Segments, as_lines, distance, line_at
@@ -38,15 +39,20 @@ def find_routes(
 ) -> list[Route]:
     """Class-conscious grouping of one class, at a radius of its own. `labels` are those of trajectories."""
     classes, metric, min_lns = labels[segments.owners], Metric.of(asked), asked.min_lns
-    own, others = segments[classes == label], segments.ends[classes != label]
-    if not len(own):
+    if not len(own := segments[classes == label]):
         return []
-    eps = asked.eps or radius.purest(own.ends, others, asked, progress)
+    index, others = (
+        Index(own.ends, metric, progress),
+        Index(segments.ends[classes != label], metric, progress),
+    )
+    eps = asked.eps or radius.purest(index, others, asked)
+    # Where one rival spoils a core, neither side need be counted to the end.
+    enough_friends, enough_rivals = (min_lns, 1) if asked.purity == 1 else (ALL, ALL)
     fewest = radius.fewest_trajectories(min_lns, int(np.sum(labels == label)))
     for _ in range(1 if asked.eps else 1 + HALVINGS):
-        friends = neighbourhood_sizes(own.ends, own.ends, metric, eps, progress)
+        friends = index.sizes(eps, enough_friends)
         cores = friends >= min_lns
-        rivals = neighbourhood_sizes(others, own.ends[cores], metric, eps, progress)
+        rivals = others.count(own.ends[cores], eps, enough_rivals)
         cores[cores] = friends[cores] >= asked.purity * (friends[cores] + rivals)
         routes = [
             Route(label, LEEWAY * eps, own.ends[rows[cores[rows]]], line, np.unique(own.owners[rows]))

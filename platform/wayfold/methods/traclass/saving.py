@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from wayfold.arrays import Arrays
 from wayfold.errors import WayfoldError
 from wayfold.methods.features.measuring import StopRule
 from wayfold.methods.features.scaling import Scale
@@ -19,7 +19,6 @@ from wayfold.methods.traclass.segments import Metric
 from wayfold.tracks.projection import Projection
 
 FORMAT = 1
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 
 def as_data(model: Model) -> tuple[dict[str, Any], Arrays]:

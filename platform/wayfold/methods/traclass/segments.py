@@ -50,15 +50,6 @@ class Metric(NamedTuple):
             float(asked.w_perpendicular), float(asked.w_parallel), float(asked.w_angle), asked.directed
         )
 
-    def reach(self, eps: float) -> float:
-        """Two segments within `eps` have an end each within this of one another.
-
-        Let h be the greater height of the shorter one's ends over the longer one's line. The nearest ends
-        are at most h + parallel apart, and h is at most both perpendicular + angle and perpendicular / 0.828.
-        """
-        least = min(self.parallel, max(0.828 * self.perpendicular, min(self.perpendicular, self.angle)))
-        return min(eps * (1 + 1e-9) / least, 1e150) if least else 1e150
-
 
 def lengths_of(ends: Floats) -> Floats:
     east, north = ends[:, 2] - ends[:, 0], ends[:, 3] - ends[:, 1]
@@ -83,13 +74,18 @@ def parts(a: Line, b: Line, directed: bool) -> tuple[float, float, float]:
     up0, up1 = east * y0 - north * x0, east * y1 - north * x1
     on0, on1, whole = east * x0 + north * y0, east * x1 + north * y1, east * east + north * north
     perpendicular = (up0 * up0 + up1 * up1) / (abs(up0) + abs(up1) + 1e-300)
-    parallel = _less(_less(abs(on0), abs(on1)), _less(abs(on0 - whole), abs(on1 - whole)))
+    parallel = less(less(abs(on0), abs(on1)), less(abs(on0 - whole), abs(on1 - whole)))
     return perpendicular, parallel, a[4] * b[4] if directed & (on1 <= on0) else abs(up1 - up0)
 
 
 @kernel(forceinline=True)
-def _less(a: float, b: float) -> float:
+def less(a: float, b: float) -> float:
     return a if a < b else b  # Unlike min(), this is vectorised.
+
+
+@kernel(forceinline=True)
+def greater(a: float, b: float) -> float:
+    return a if a > b else b
 
 
 @kernel(forceinline=True)

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from wayfold.arrays import Floats, Ints
 from wayfold.errors import WayfoldError
 from wayfold.methods.traclass import radius
-from wayfold.methods.traclass.grouping import Grouping, group, neighbourhood_sizes, numbered
+from wayfold.methods.traclass.grouping import Grouping, group, numbered
+from wayfold.methods.traclass.neighbours import Index
 from wayfold.methods.traclass.parameters import TraclusParameters
 from wayfold.methods.traclass.partitioning import partition, unit_for
 from wayfold.methods.traclass.representatives import representative
@@ -43,9 +44,10 @@ def traclus(
             if asked.min_length
             else "No trajectory moves, so there are no segments. Check the id and coordinate columns of the data."
         )
-    eps, min_lns, curve = radius.choose(segments.ends, asked, progress=progress)
+    index = Index(segments.ends, metric, progress)
+    eps, min_lns, curve = radius.choose(index, asked)
     fewest = asked.min_trajectories or radius.fewest_trajectories(min_lns, len(tracks))
-    sizes = neighbourhood_sizes(segments.ends, segments.ends, metric, eps, progress)
+    sizes = index.sizes(eps)
     grouping = group(segments, sizes >= min_lns, metric, eps, fewest, progress)
     if asked.untangle and len(grouping.trajectories):
         groups = untangle(segments.ends, grouping, sizes, metric, eps, min_lns, progress)

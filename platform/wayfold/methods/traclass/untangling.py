@@ -10,11 +10,13 @@ from functools import cache
 import numpy as np
 
 from wayfold.arrays import Floats, Ints
-from wayfold.kernels import kernel
-from wayfold.methods.traclass.grouping import Grouping, root_of, roots_of
-from wayfold.methods.traclass.neighbours import Block, Index
+from wayfold.methods.chains import root_of, roots_of
+from wayfold.methods.lanes import lean, lowest_bit
+from wayfold.methods.traclass.grouping import Grouping
+from wayfold.methods.traclass.neighbours import Index, Search
 from wayfold.methods.traclass.representatives import spread
 from wayfold.methods.traclass.segments import Metric
+from wayfold.methods.traclass.tree import FAN, begin, descend, extremes, measure, within
 from wayfold.progress import Progress, silent
 from wayfold.tracks.ragged import offsets_of
 
@@ -47,17 +49,9 @@ def untangle(
 
 def _pieces(ends: Floats, metric: Metric, eps: float, smallest: int, progress: Progress) -> tuple[Ints, Ints]:
     """For segments in order of density: each one's piece, named by a member, and the pairs that touch."""
-    index, own = Index(ends, metric, eps), np.arange(len(ends))
-
-    def densest_outside(groups: Ints) -> Ints:
-        densest = np.full(len(ends), -1)
-        index.search(
-            ends, eps, lambda block: _densest_outside(block, groups, densest), lambda _: progress("untangle")
-        )
-        return densest
-
-    basins = roots_of(np.maximum(own, densest_outside(own)))
-    across = densest_outside(basins)
+    index, own = Index(ends, metric, progress), np.arange(len(ends))
+    basins = roots_of(np.maximum(own, densest_outside(index, eps, own)))
+    across = densest_outside(index, eps, basins)
     passes = np.column_stack([own, across])[across >= 0]
     passes = basins[passes[np.argsort(-passes.min(axis=1), kind="stable")]]
     _flood(passes, basins, np.bincount(basins, minlength=len(ends)), smallest)
@@ -66,17 +60,57 @@ def _pieces(ends: Floats, metric: Metric, eps: float, smallest: int, progress: P
     return pieces, np.unique(touching[touching[:, 0] != touching[:, 1]], axis=0)
 
 
-@kernel()
-def _densest_outside(block: Block, groups: Ints, densest: Ints) -> None:
-    for i in range(len(block.rows)):
-        row = block.rows[i]
-        for pair in range(block.offsets[i], block.offsets[i + 1]):
-            other = block.found[pair]
-            if other > densest[row] and groups[other] != groups[row]:
-                densest[row] = other
+def densest_outside(index: Index, eps: float, groups: Ints) -> Ints:
+    """For segments in order of density: each one's densest neighbour in another group, or -1."""
+    tree, densest = index.tree, np.full(len(index), -1)
+    placed = groups[tree.rows]
+    nodes = extremes(tree.rows)[1], *extremes(placed)
+
+    def work(search: Search, places: slice) -> None:
+        _densest_outside(search, places.start, float(eps), placed, *nodes, densest)
+
+    index.ask("untangle", index.ends[tree.rows], work)
+    return densest
 
 
-@kernel()
+@lean
+def _densest_outside(
+    search: Search,
+    first: int,
+    eps: float,
+    groups: Ints,
+    tops: Ints,
+    least: Ints,
+    greatest: Ints,
+    densest: Ints,
+) -> None:
+    """A node is passed over if its densest segment, in `tops`, cannot beat the best, or it holds no other group."""
+    tree, metric, queries, walk = search
+    nodes, lucky = walk.nodes, 0
+    for place in range(first, first + len(queries)):
+        (query, height), own, best = begin(tree, walk, queries, place - first), groups[place], -1
+        nodes[height], height = lucky, height + 1  # The leaf that answered the last query sets a high bar.
+        while height:
+            height -= 1
+            node = nodes[height]
+            if tops[node] <= best or least[node] == own == greatest[node]:
+                continue
+            if node >= len(tree.lines):
+                bottom, height = height, descend(tree, walk, height, query, metric, eps)
+                for i in range(bottom, height - 1):  # The likeliest child goes on top.
+                    if tops[nodes[i]] > tops[nodes[i + 1]]:
+                        nodes[i], nodes[i + 1] = nodes[i + 1], nodes[i]
+                continue
+            measure(tree.lines, node, query, metric, walk.gaps)
+            near = within(walk.gaps, eps)
+            while near:
+                other, near = FAN * node + lowest_bit(near), near & (near - 1)
+                if tree.rows[other] > best and groups[other] != own:
+                    best, lucky = tree.rows[other], node
+        densest[tree.rows[place]] = best
+
+
+@lean
 def _flood(passes: Ints, parents: Ints, sizes: Ints, smallest: int) -> None:
     """From the densest pass down, join the basins on its two sides unless both are large enough."""
     for i in range(len(passes)):
