@@ -26,7 +26,7 @@ def affinity(index: Index, classes: Ints, width: int, points: Floats, eps: float
         _count(tree, Walk.new(), placed, points[start:stop], float(eps), counts[start:stop])
 
     map_ranges(work, len(points), QUERIES_PER_TASK, progress=lambda _: index.progress("partition"))
-    return counts.take(np.cumsum(fresh) - 1, axis=0)
+    return np.asarray(counts[np.cumsum(fresh) - 1])
 
 
 def refine(segments: Segments, index: Index, labels: Ints, eps: float) -> Segments:
