@@ -16,7 +16,7 @@ NO_COLUMN = "none"
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @classmethod
     def checked(cls, **values: Any) -> Self:

@@ -12,7 +12,7 @@ AT_THE_CUT: JsonDict = {"stage": "cluster"}  # Forms ask for these after the mod
 class Parameters(BaseModel):
     """A method's one declaration of its parameters: the options, forms and docs are all made from it."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> Self:

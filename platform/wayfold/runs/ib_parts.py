@@ -45,7 +45,7 @@ class Modeller:
         return {"dataset": dataset, "parameters": parameters, "grid": asdict(self.grid)}
 
     def batches(self, engine: Engine, keys: Ints) -> Iterator[Tracks]:
-        size = FIXES_AT_ONCE * self.dataset.trajectories // self.dataset.points + 1
+        size = self.dataset.holding(FIXES_AT_ONCE)
         for start in range(0, len(keys), size):
             with engine.connect() as connection:
                 tracks = trajectories.read_tracks(connection, self.dataset, keys[start : start + size])

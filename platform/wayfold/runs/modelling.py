@@ -56,7 +56,7 @@ def model(subject: Subject) -> Model:
     parameters = modeller.parameters.model_copy(update={"leaves": leaves})
     chosen = run.parameters | parameters.model_dump() | {"leaves": leaves or asked.leaves}
     if problem := IBParameters.among(chosen).objection(dataset.trajectories, timed=True):
-        raise WayfoldError(f"The dataset {dataset.name!r} {problem}")
+        raise WayfoldError(f"{dataset.in_words} {problem}")
     identity = parameters.model_dump() | {"revision": REVISION}
     if dataset.within:
         identity["within"] = dataset.within.model_dump(mode="json", include={"run_id", "clusters"})

@@ -100,7 +100,7 @@ def _placed(
     if not len(keys):
         return np.zeros((0, 2))
     dataset = subject.dataset
-    batch = int(np.clip(FIXES_AT_ONCE * dataset.trajectories // dataset.points, 1, PLACED_AT_ONCE))
+    batch = min(dataset.holding(FIXES_AT_ONCE), PLACED_AT_ONCE)
     same = {"dataset": dataset.name, "parameters": parameters.model_dump(), "infinity": infinity}
     shared = {name: getattr(landmarks, name) for name in ("x", "y", "offsets", "t")} | {"points": points}
     parts = spread(

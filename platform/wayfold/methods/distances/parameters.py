@@ -28,7 +28,6 @@ Distance: TypeAlias = Literal[
 
 # The distances that need times, each with the nearest one that does not.
 WITHOUT_TIMES = {"timed-checkpoints": "checkpoints", "route+dynamics": "route", "coincidence": "dtw"}
-SHARES = ("lcss", "edr")  # These run from 0 to 1. All others are lengths.
 SETTINGS = {
     "route": ["spacing"],
     "route+dynamics": ["time_step"],
