@@ -40,6 +40,16 @@ def test_a_dataset_is_named_after_its_one_file(wayfold, name, tmp_path):
     assert "Give --name" in wayfold.fails("ingest", path, path)
 
 
+def test_show_gives_a_dataset_or_the_outliers_of_a_run(wayfold, junction, trial):
+    assert trial.name in wayfold("show", junction)
+    worst = trial.assignments().sort("outlier_score", descending=True).row(0, named=True)
+    assert wayfold("show", trial.name, "--outliers").splitlines()[1].startswith(worst["trajectory"])
+
+
+def test_methods_lists_them_or_the_parameters_of_one(wayfold):
+    assert "bins" not in wayfold("methods") and "bins: 2 to 256; by default 32" in wayfold("methods", "IB")
+
+
 def test_every_command_takes_json():
     for name, group in get_command(app).commands.items():
         for command in getattr(group, "commands", {name: group}).values():

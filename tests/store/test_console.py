@@ -111,3 +111,12 @@ def test_a_row_limit_stops_an_endless_query_and_says_so(db):
 def test_an_unknown_view_lists_the_known_ones(db):
     with pytest.raises(WayfoldError, match=r"(?s)does not exist.*merges, metrics"):
         db.sql("SELECT * FROM mergers")
+
+
+def test_values_are_bound_as_values(db):
+    text = "'; SELECT 1 --%s\\"
+    assert db.sql("SELECT %s::text, %s + 1", [text, 2]).row(0) == (text, 3)
+    assert db.sql("SELECT 2 = ANY(%(some)s)", {"some": [1, 2]}).item()
+    for mistake in ({"parameters": []}, {"parameters": {"a": 1}}, {"parameters": 5}, {"timeout": [1]}):
+        with pytest.raises(WayfoldError):
+            db.sql("SELECT %s", **mistake)

@@ -35,13 +35,25 @@ NewName = Annotated[
 @app.command()
 def clusters(name: RunName, as_json: AsJson = False) -> None:
     """List a run's clusters, with their typical length, speed and hour, width and opposite twin."""
-    found = connect().show(name).profiles()
+    db = connect()
+    run = db.show(name)
+    found = run.profiles()
     if as_json:
         return print_json(found)
     if not found:
         return print("It has no clusters: every trajectory is noise.")
-    titles = found[0].model_dump(exclude={"line", "hours", "path"})
-    return print_columns({title: [getattr(one, title) for one in found] for title in titles})
+    unit = "m" if next(one for one in db.datasets() if one.name == run.dataset).geographic else "unit"
+    units = {
+        "length": f" ({unit})",
+        "width": f" ({unit})",
+        "duration": " (s)",
+        "speed": f" ({unit}/s)",
+        "peak_hour": " (UTC)",
+    }
+    keys = found[0].model_dump(exclude={"line", "hours", "path"})
+    return print_columns(
+        {key.replace("_", " ") + units.get(key, ""): [getattr(one, key) for one in found] for key in keys}
+    )
 
 
 @app.command()

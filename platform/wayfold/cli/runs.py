@@ -1,5 +1,7 @@
 """Commands that queue runs and show them."""
 
+from inspect import cleandoc
+from textwrap import fill
 from typing import Annotated
 
 import typer
@@ -12,12 +14,14 @@ from wayfold.cli.output import (
     print_table,
     settings,
 )
-from wayfold.cli.showing import print_run, print_runs
+from wayfold.cli.showing import print_dataset, print_outliers, print_run, print_runs
+from wayfold.errors import NotFoundError
 
 app = typer.Typer()
+LINE = 100
 MethodName = Annotated[
     str,
-    typer.Argument(metavar="METHOD", help="Such as ib. `wayfold methods` lists them, with their parameters."),
+    typer.Argument(metavar="METHOD", help="Such as ib. `wayfold methods` lists them."),
 ]
 DatasetName = Annotated[str, typer.Argument(metavar="DATASET")]
 
@@ -131,7 +135,7 @@ def runs(
 
 @app.command()
 def show(
-    name: RunName,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A run such as IB-3, or a dataset.")],
     step: Annotated[int | None, typer.Option(help="Show this step's merge and its candidates.")] = None,
     trajectory: Annotated[
         str | None, typer.Option(metavar="ID", help="Show the steps that this trajectory took part in.")
@@ -139,15 +143,25 @@ def show(
     clusters: Annotated[
         bool, typer.Option("--clusters", help="Show each cluster's size and typical member.")
     ] = False,
+    outliers: Annotated[
+        bool, typer.Option("--outliers", help="Show the trajectories that fit the clusters worst.")
+    ] = False,
     family: Annotated[
         bool, typer.Option("--family", help="Show the run's trial and all that came from it.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show a run, or one part of it."""
-    if (step is not None) + (trajectory is not None) + clusters + family > 1:
-        raise WayfoldError("Give only one of --step, --trajectory, --clusters and --family.")
-    found = connect().show(name)
+    """Show a run, one part of it, or a dataset."""
+    if (parts := (step is not None) + (trajectory is not None) + clusters + outliers + family) > 1:
+        raise WayfoldError("Give only one of --step, --trajectory, --clusters, --outliers and --family.")
+    db = connect()
+    try:
+        found = db.show(name)
+    except NotFoundError:
+        if parts or not (dataset := next((one for one in db.datasets() if one.name == name), None)):
+            raise
+        print_json(dataset) if as_json else print_dataset(dataset, db.runs(name))
+        return
     if step is not None:
         merge = found.step(step)
         if as_json:
@@ -169,6 +183,8 @@ def show(
         listed = found.clusters()
         rows = [list(dict(one).values()) for one in listed.clusters]
         print_json(listed) if as_json else print_table(list(Cluster.model_fields), rows)
+    elif outliers:
+        print_json(found.outliers()) if as_json else print_outliers(found.outliers())
     elif family:
         print_json(found.family()) if as_json else print_runs(found.family())
     else:
@@ -198,14 +214,24 @@ def compare(first: RunName, second: RunName, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def methods(as_json: AsJson = False) -> None:
-    """List the methods and their parameters."""
-    from wayfold.runs.methods import METHODS, described
+def methods(
+    name: Annotated[str | None, typer.Argument(metavar="METHOD", help="Show this one's parameters.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the methods, or one method's parameters."""
+    from wayfold.runs.methods import METHODS, described, find
 
     if as_json:
-        print_json(described())
-        return
-    for name, method in METHODS.items():
-        print(f"{name}: {method.parameters.__doc__}\n")
-        print_table(["parameter", "default", "values", "meaning"], method.parameters.table())
-        print()
+        print_json(find(name).describe() if name else described())
+    elif name:
+        parameters = find(name).parameters
+        print(cleandoc(parameters.__doc__ or ""))
+        for key, default, values, meaning in parameters.table():
+            print(f"\n{key}: {values}".removesuffix(": ") + (f"; by default {default}" if default else ""))
+            print(fill(meaning, LINE, initial_indent="    ", subsequent_indent="    "))
+    else:
+        gists = [
+            (key, (one.parameters.__doc__ or one.title).partition("\n")[0]) for key, one in METHODS.items()
+        ]
+        print_table(["method", "what it does"], gists)
+        print("\n`wayfold methods METHOD` shows its parameters.")

@@ -1,4 +1,4 @@
-"""How commands print runs."""
+"""How commands print runs and datasets."""
 
 from collections.abc import Sequence
 from textwrap import shorten
@@ -8,8 +8,37 @@ from wayfold.cli.output import print_columns, print_fields, print_json, print_ta
 
 if TYPE_CHECKING:
     from wayfold.client import Run
+    from wayfold.store.clusters import Outliers
+    from wayfold.store.datasets import Dataset
 
 LISTED_CHARACTERS = 100
+
+
+def print_dataset(dataset: "Dataset", runs: Sequence["Run"]) -> None:
+    fields = dataset.model_dump(include={"trajectories", "points", "labelled", "times", "parent"})
+    print_fields(
+        {
+            "dataset": f"{dataset.name}, version {dataset.version}",
+            **fields,
+            "space": "geographic" if dataset.geographic else "planar",
+            "extent": "x {0:.8g} to {2:.8g}, y {1:.8g} to {3:.8g}".format(*dataset.extent),
+            "loaded": dataset.created_at,
+        }
+    )
+    if runs:
+        print()
+        print_runs(runs)
+
+
+def print_outliers(found: "Outliers") -> None:
+    if not found.outliers:
+        print("It has no noise, and scores no outliers.")
+        return
+    rows = [dict(one) | {"cluster": "noise" if one.cluster < 0 else one.cluster} for one in found.outliers]
+    print_columns({title.replace("_", " "): [row[title] for row in rows] for title in rows[0]})
+    print(
+        f"\nThese are the {len(rows)} that fit worst. {found.noise:,} in all are noise; analytics.assignments has each."
+    )
 
 
 def print_runs(listed: Sequence["Run"]) -> None:

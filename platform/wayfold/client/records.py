@@ -1,30 +1,43 @@
 """The client's actions on all that is stored: SQL, the audit log, and deleting."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from wayfold.client.session import Session, name_of
+from wayfold.errors import WayfoldError
 from wayfold.store import audit, removal
 from wayfold.store.audit import AuditEntry
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from wayfold.store.console import Answer
+    from wayfold.store.console import Answer, Values
 
 SQL_SECONDS = 600
 
 
 class RecordActions(Session):
-    def sql(self, query: str, timeout: float = SQL_SECONDS) -> "pl.DataFrame":
-        """Run one read-only statement on the `analytics` views, for at most `timeout` seconds."""
-        return self.ask(query, timeout).frame
+    def sql(self, query: str, parameters: "Values" = None, *, timeout: float = SQL_SECONDS) -> "pl.DataFrame":
+        """Run one read-only statement on the `analytics` views, for at most `timeout` seconds.
 
-    def ask(self, query: str, timeout: float = SQL_SECONDS, most_rows: int | None = None) -> "Answer":
+        `parameters` is a list of values for each `%s` in the query, or a dict for each `%(name)s`.
+        """
+        if isinstance(parameters, str) or not isinstance(parameters, Sequence | Mapping | None):
+            raise WayfoldError("Give the query's values as a list or a dict, and a time limit as timeout=.")
+        return self.ask(query, timeout, parameters=parameters).frame
+
+    def ask(
+        self,
+        query: str,
+        timeout: float = SQL_SECONDS,
+        most_rows: int | None = None,
+        parameters: "Values" = None,
+    ) -> "Answer":
         """`sql`, with a limit on the rows and word of whether it was reached."""
         from wayfold.store import console
 
         _ = self.engine
-        return console.ask(self.servers.reader_url, query, timeout, most_rows)
+        return console.ask(self.servers.reader_url, query, timeout, most_rows, parameters)
 
     def audit(
         self, subject: str | None = None, before: int | None = None, limit: int = 100

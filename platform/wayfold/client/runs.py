@@ -12,7 +12,7 @@ from wayfold.runs import choosing, deriving, methods, naming, ranking, submit, w
 from wayfold.runs.method import Findings
 from wayfold.runs.submit import Choices
 from wayfold.store import clusters, datasets, runs
-from wayfold.store.clusters import Profile
+from wayfold.store.clusters import Outliers, Profile
 from wayfold.store.runs import RUNS, RunRecord
 
 if TYPE_CHECKING:
@@ -216,6 +216,14 @@ class Run(RunRecord):
         methods.require(self, "clusters")
         with self._client.engine.connect() as connection:
             return clusters.profiles(connection, runs.finished(connection, self.name).name)
+
+    def outliers(self, limit: int = 20) -> Outliers:
+        """The trajectories that fit the clusters worst."""
+        methods.require(self, "clusters")
+        if limit < 1:
+            raise WayfoldError(f"limit cannot be {limit}. Give 1 or more.")
+        with self._client.engine.connect() as connection:
+            return clusters.outliers(connection, runs.finished(connection, self.name).name, limit)
 
     def name_cluster(self, cluster: int, name: str) -> None:
         """Name a cluster, here and wherever this run is applied. An empty name removes it."""

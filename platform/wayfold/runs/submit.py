@@ -43,7 +43,7 @@ def _trials(
     choices: Choices,
     parent: RunRecord | None = None,
 ) -> list[RunRecord]:
-    count = math.prod(map(len, choices.values()))
+    method, count = method.lower(), math.prod(map(len, choices.values()))
     if not 0 < count <= LARGEST_SWEEP:
         raise WayfoldError(
             f"That makes {count:,} trials, and a sweep takes 1 to {LARGEST_SWEEP:,}. Change the values."

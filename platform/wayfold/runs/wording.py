@@ -46,7 +46,10 @@ def findings(connection: Connection, run: RunRecord) -> Findings:
     if method.findings:
         found = method.findings(connection, run)
     else:
-        found = Findings(f"`wayfold clusters {run.name}` describes the clusters." * method.clusters)
+        found = Findings(
+            f"`wayfold clusters {run.name}` describes the clusters, and `wayfold up` shows them on a map."
+            * method.clusters
+        )
     if run.metrics.get("scale_error", 0) > MOST_SCALE_ERROR:
         return replace(found, warnings=[STRETCHED, *found.warnings])
     return found

@@ -12,6 +12,19 @@ from wayfold.store.bulk import copy_out
 from wayfold.store.tables.clusters import cluster_names
 
 
+class Outlier(Record):
+    trajectory: str
+    object: str
+    label: str | None
+    cluster: int = Field(description="-1 is the noise")
+    outlier_score: float | None = Field(description="About 1 is usual")
+
+
+class Outliers(Record):
+    noise: int = Field(description="All the trajectories that are in no cluster")
+    outliers: list[Outlier]
+
+
 class Profile(Record):
     """A row of `analytics.clusters`."""
 
@@ -28,6 +41,17 @@ class Profile(Record):
     width: float | None = Field(description="Of the corridor that holds 90% of its members' paths")
     twin: int | None = Field(description="The cluster that takes the same way in the opposite direction")
     line: list[list[tuple[float, float]]] = Field(description="Its centre line, split at the antimeridian")
+
+
+def outliers(connection: Connection, run: str, limit: int) -> Outliers:
+    """The highest scores first and, where a method gives none, the noise."""
+    query = text(f"""
+        SELECT {", ".join(Outlier.model_fields)}, count(*) FILTER (WHERE cluster < 0) OVER () AS noise
+        FROM analytics.assignments WHERE run = :run AND (cluster < 0 OR outlier_score IS NOT NULL)
+        ORDER BY outlier_score DESC NULLS LAST, trajectory LIMIT :limit
+    """)
+    rows = connection.execute(query, {"run": run, "limit": limit}).all()
+    return Outliers(noise=rows[0].noise if rows else 0, outliers=list(map(Outlier.model_validate, rows)))
 
 
 def profiles(connection: Connection, run: str) -> list[Profile]:

@@ -4,11 +4,11 @@ import json
 import os
 import socket
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import polars as pl
 import psycopg
@@ -18,6 +18,7 @@ from psycopg.types.string import TextLoader
 
 from wayfold.errors import WayfoldError
 
+Values: TypeAlias = Sequence[Any] | Mapping[str, Any] | None
 BATCH_ROWS = 10_000
 MOST_CHARACTERS = 500_000_000
 CANCELS = 10
@@ -52,14 +53,21 @@ class Answer:
         return [row | {name: json.loads(row[name] or "null") for name in self.nested} for row in rows]
 
 
-def ask(url: str, query: str, seconds: float, most_rows: int | None = None) -> Answer:
+def ask(
+    url: str, query: str, seconds: float, most_rows: int | None = None, parameters: Values = None
+) -> Answer:
     """Run one statement. The time limit is enforced from outside, where the statement cannot lift it."""
+    if not (isinstance(seconds, int | float) and 0 < seconds <= threading.TIMEOUT_MAX):
+        raise WayfoldError(f"The time limit cannot be {seconds!r}. Give a number of seconds above 0.")
     if "\0" in query:
         raise WayfoldError("The query holds a NUL character. Remove it.")
     with closing(_connect(url)) as connection, _limited(connection, seconds) as expired:
         connection.read_only = True
         try:
-            return _answer(connection, query.encode(errors="replace"), most_rows)
+            statement = query.encode(errors="replace")
+            if parameters is not None:
+                statement = _bound(connection, statement, parameters)
+            return _answer(connection, statement, most_rows)
         except (psycopg.errors.InsufficientPrivilege, psycopg.errors.ReadOnlySqlTransaction) as error:
             raise WayfoldError(f"{error.diag.message_primary}. {ONLY_READS}") from None
         except (psycopg.Error, WayfoldError) as error:
@@ -70,6 +78,13 @@ def ask(url: str, query: str, seconds: float, most_rows: int | None = None) -> A
             if isinstance(error, WayfoldError):
                 raise
             raise WayfoldError(f"The query failed: {error}") from None
+
+
+def _bound(connection: psycopg.Connection[Any], statement: bytes, parameters: Values) -> bytes:
+    try:
+        return psycopg.ClientCursor(connection).mogrify(statement, parameters).encode()
+    except TypeError as error:
+        raise WayfoldError(f"The values do not fit the query: {error}.") from None
 
 
 def require_confined(url: str) -> None:

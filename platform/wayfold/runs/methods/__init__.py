@@ -25,9 +25,9 @@ def described() -> dict[str, dict[str, Any]]:
 
 
 def find(name: str) -> Method:
-    if name not in METHODS:
+    if name.lower() not in METHODS:
         raise WayfoldError(f"There is no method {name!r}. The methods are: {', '.join(METHODS)}.")
-    return METHODS[name]
+    return METHODS[name.lower()]
 
 
 def can(run: RunRecord, ability: Ability) -> bool:

@@ -10,7 +10,7 @@ from wayfold.runs.comparison import Comparison
 from wayfold.runs.history import Step
 from wayfold.runs.members import Colouring, Cut, Member
 from wayfold.store import datasets, runs
-from wayfold.store.clusters import Profile
+from wayfold.store.clusters import Outliers, Profile
 from wayfold.store.datasets import Dataset
 from wayfold.tracks import antimeridian
 from wayfold.web.api.packing import centred, packed
@@ -33,6 +33,10 @@ class Count(BaseModel):
 
 class ColouredLike(Count):
     like: str | None = Field(None, description="A run whose colours the matching clusters take")
+
+
+class Worst(BaseModel):
+    limit: int = Field(20, ge=1, le=100_000)
 
 
 class Trajectory(BaseModel):
@@ -116,6 +120,12 @@ def clusters(path: Named, query: Count) -> Cut:
 def profiles(path: Named) -> Profiles:
     """Each cluster's centre line, width, counts, typical speed and hours, and opposite twin."""
     return Profiles(client().show(path.name).profiles())
+
+
+@api.on("GET", "/runs/<name>/outliers")
+def outliers(path: Named, query: Worst) -> Outliers:
+    """The trajectories that fit the clusters worst."""
+    return client().show(path.name).outliers(query.limit)
 
 
 @api.on("POST", "/runs/<name>/names")
