@@ -5,7 +5,11 @@ from importlib import import_module
 from types import ModuleType
 
 
+def names(package: str) -> list[str]:
+    """Those of a package's modules, in order."""
+    return [module.name for module in pkgutil.iter_modules(import_module(package).__path__)]
+
+
 def modules(package: str) -> list[ModuleType]:
     """Import each module of a package, in order of name."""
-    found = pkgutil.iter_modules(import_module(package).__path__)
-    return [import_module(f"{package}.{module.name}") for module in found]
+    return [import_module(f"{package}.{name}") for name in names(package)]

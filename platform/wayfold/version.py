@@ -1,19 +1,23 @@
 """Which code this is."""
 
 import hashlib
+import os
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+# Only a wheel has the migrations inside the package. The others would only take time to search.
+NOT_SOURCE = {"migrations", "__pycache__", "frontend", "static"}
 
 
 def fingerprint(folder: Path) -> str:
     """A short hash of the Python source under a folder."""
     digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*.py")):
-        if "migrations" not in path.relative_to(folder).parts:  # Only a wheel has them inside the package.
-            digest.update(path.read_bytes())
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - NOT_SOURCE)
+        for name in sorted(name for name in names if name.endswith(".py")):
+            digest.update(Path(root, name).read_bytes())
     return digest.hexdigest()[:10]
 
 

@@ -13,10 +13,18 @@ from wayfold.cli import app
 from wayfold.version import code_version
 
 
-def test_help_imports_none_of_the_stack():
-    code = "import sys, wayfold.cli; print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"numpy", "sqlalchemy", "celery", "flask", "polars", "numba"}
+@pytest.mark.parametrize(
+    ("code", "unneeded"),
+    [
+        ("import wayfold.cli", {"numpy", "sqlalchemy", "celery", "flask", "polars", "numba"}),
+        ("from wayfold.runs.methods import described; described()", {"numpy", "polars"}),
+    ],
+)
+def test_help_and_the_declarations_of_methods_import_little(code, unneeded):
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
+    )
+    assert not set(loaded.split()) & unneeded
 
 
 def test_light_commands_load_no_arrays(db, home, trial):

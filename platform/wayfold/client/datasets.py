@@ -2,25 +2,27 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wayfold.client.session import name_of
 from wayfold.client.verification import VerificationActions
-from wayfold.datasets.options import IngestOptions
-from wayfold.datasets.recipe import Recipe
-from wayfold.datasets.reports import Exported, Load, Preparation
 from wayfold.progress import silent
 from wayfold.runs import methods
 from wayfold.store import datasets, runs
 from wayfold.store.datasets import Dataset
 
+if TYPE_CHECKING:
+    from wayfold.datasets.reports import Exported, Load, Preparation
+
 
 class DatasetActions(VerificationActions):
-    def ingest(self, data: Any, name: str, **options: Any) -> Load:
+    def ingest(self, data: Any, name: str, **options: Any) -> "Load":
         """Load paths, a postgresql:// address, or a frame from Polars, pandas, GeoPandas or MovingPandas.
 
         The options are those of `wayfold ingest`, such as `id="mmsi"`, `crs="EPSG:32633"` and `append=True`.
         """
+        from wayfold.datasets.options import IngestOptions
+
         checked = IngestOptions.checked(layer=options.pop("layer", options.pop("table", None)), **options)
         from wayfold.datasets.ingest import ingest
 
@@ -28,8 +30,10 @@ class DatasetActions(VerificationActions):
         with self.progress() as progress:
             return ingest(engine, data, name, checked, self.actor, progress)
 
-    def prepare(self, dataset: str, name: str, **options: Any) -> Preparation:
+    def prepare(self, dataset: str, name: str, **options: Any) -> "Preparation":
         """Derive a dataset. The options are those of `wayfold prepare`, such as `trips=True` or `split_gap="20min"`."""
+        from wayfold.datasets.recipe import Recipe
+
         recipe = Recipe.checked(**options)
         from wayfold.datasets.prepare import prepare
 
@@ -44,7 +48,7 @@ class DatasetActions(VerificationActions):
         *,
         layer: str | None = None,
         overwrite: bool = False,
-    ) -> Exported:
+    ) -> "Exported":
         """Write a dataset or a finished run to a file or, with no path, to standard output."""
         from wayfold.datasets.export import TRAJECTORIES, Source, export
 

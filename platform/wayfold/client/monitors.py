@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 
 from wayfold.client.runs import RunActions
 from wayfold.client.session import name_of
-from wayfold.datasets.options import IngestOptions
 from wayfold.errors import WayfoldError
 from wayfold.runs import methods
 from wayfold.store import runs
@@ -73,6 +72,7 @@ class MonitorActions(RunActions):
         The options say how to read it, as for `ingest`: such as `object="mmsi"` or `crs="EPSG:32633"`.
         """
         from wayfold.datasets.batches import read_batch
+        from wayfold.datasets.options import IngestOptions
         from wayfold.runs.companions import monitoring
 
         if unknown := set(options) - set(FEED_OPTIONS):

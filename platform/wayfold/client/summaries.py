@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from wayfold.client.runs import Run, RunActions, one_each
 from wayfold.client.session import name_of
 from wayfold.errors import WayfoldError
-from wayfold.methods.cube.parameters import CubeParameters
-from wayfold.methods.flows.parameters import FlowParameters
 from wayfold.runs import choosing, methods
 from wayfold.store import runs
 from wayfold.store.runs import RunRecord
@@ -65,6 +63,7 @@ class SummaryActions(RunActions):
 
     def flow_map(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "Flows":
         """The cells and moves of a stored flow map. For a dataset or a clustering, a preview that is not stored."""
+        from wayfold.methods.flows.parameters import FlowParameters
         from wayfold.runs import flows
 
         with self.engine.connect() as connection:
@@ -83,6 +82,7 @@ class SummaryActions(RunActions):
         self, name: str | Run, clusters: Clusters = None, **parameters: Any
     ) -> Iterator["pl.DataFrame"]:
         """The same, a few hundred thousand rows at a time."""
+        from wayfold.methods.cube.parameters import CubeParameters
         from wayfold.runs import cubes
 
         checked = validated(CubeParameters, parameters)

@@ -7,7 +7,7 @@ if "--billiard-fork" in sys.orig_argv:
     from dataclasses import replace
 
     import wayfold
-    from wayfold.runs.methods import METHODS
+    from wayfold.runs import methods
 
     wayfold.__path__.append(str(Path(__file__).parent))
-    METHODS["planted"] = replace(METHODS["ib"], module="wayfold.planted")
+    methods.METHODS = {**methods.METHODS, "planted": replace(methods.find("ib"), module="wayfold.planted")}

@@ -1,8 +1,10 @@
 """The methods: each module here declares one. Commands, forms, the API and the workers all read this list."""
 
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
-from wayfold.discovery import modules
+from wayfold.discovery import names
 from wayfold.errors import WayfoldError
 from wayfold.runs.method import Ability, Method
 from wayfold.store.runs import RunRecord
@@ -16,8 +18,28 @@ REFUSALS: dict[Ability, str] = {
     "cut": "has no other cuts",
 }
 KEPT_BY_AN_APPLY = ("clusters", "applies")
-_declared = {module.__name__.rpartition(".")[2]: module.METHOD for module in modules(__name__)}
-METHODS: dict[str, Method] = {DEFAULT: _declared[DEFAULT]} | _declared
+
+
+class _Declared(Mapping[str, Method]):
+    """A method's module is imported when it is first looked up, as most commands need only one."""
+
+    def __init__(self) -> None:
+        self._names = sorted(names(__name__), key=lambda name: name != DEFAULT)
+
+    def __getitem__(self, name: str) -> Method:
+        if name not in self._names:
+            raise KeyError(name)
+        method: Method = import_module(f"{__name__}.{name}").METHOD
+        return method
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+METHODS = _Declared()
 
 
 def described() -> dict[str, dict[str, Any]]:
