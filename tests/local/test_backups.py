@@ -96,6 +96,7 @@ def test_nothing_of_a_replaced_database_is_remembered(new):
     """Both give their first dataset, run and densities the same names and keys, and the worker stays up."""
     for seed, size in enumerate((24, 36)):
         new.ingest(as_frame(crossroads(size, seed)), name="cars")
+        new._services.start_worker(new.engine)  # Starting it on demand would use up a key.
         trial = new.run("ib", "cars")
         cut = trial.cut(clusters=size - 1)
         assert (trial.id, sum(one.size for one in cut.clusters().clusters)) == (1, size)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
 import polars as pl
 from sqlalchemy import Connection
@@ -23,6 +23,18 @@ from wayfold.store.layers import Layer
 from wayfold.store.runs import RunRecord
 
 TRAJECTORIES = "trajectories"
+
+
+class Shapes(Protocol):
+    """Rows with a geometry: a `Layer`, or an answer that is not stored."""
+
+    @property
+    def view(self) -> str: ...
+
+    @property
+    def geographic(self) -> bool: ...
+
+    def read(self, format: str) -> pl.DataFrame: ...
 
 
 @dataclass(frozen=True)
@@ -92,7 +104,7 @@ def export(
     return exported(layers=list(chosen))
 
 
-def export_layer(layer: Layer, path: Path | None, format: str, overwrite: bool) -> int:
+def export_layer(layer: Shapes, path: Path | None, format: str, overwrite: bool) -> int:
     """Write one layer in the same way, and return the number of its rows."""
     if format in ("mfjson", "html"):
         holds = "MF-JSON holds only trajectories" if format == "mfjson" else "A report is of a run"
@@ -111,7 +123,7 @@ def export_layer(layer: Layer, path: Path | None, format: str, overwrite: bool) 
     return len(frame)
 
 
-def _add_layer(layer: Layer, geopackage: Path) -> int:
+def _add_layer(layer: Shapes, geopackage: Path) -> int:
     frame = layer.read("gpkg")
     writers.geopackage(iter([frame]), layer.geographic, geopackage, layer.view)
     return len(frame)
