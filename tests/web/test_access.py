@@ -70,7 +70,7 @@ def test_only_health_checks_are_open_and_only_queries_let_a_viewer_post():
         "/api/sql/csv",
         "/sign-out",
     }
-    assert {NEEDS[route] for route in RULES if re.match("/api/(tokens|purge)", route[1])} == {"admin"}
+    assert {NEEDS[route] for route in RULES if re.match("(/api)?/(tokens|purge)", route[1])} == {"admin"}
 
 
 @pytest.mark.parametrize("role", ROLES)

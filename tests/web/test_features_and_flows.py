@@ -50,7 +50,7 @@ def test_a_projection_is_brushed_from_both_sides_and_cut_with_the_slider(page, d
     expect(page.locator(".plane .centre")).not_to_have_count(12)
     count = page.locator(".plane .centre").count()
     page.get_by_role("button", name="Save cut").click()
-    expect(page.locator(".run-heading")).to_contain_text(f"cut of {projected.name}")
+    expect(page.locator(".page-heading")).to_contain_text(f"cut of {projected.name}")
     expect(page.locator(".plane .centre")).to_have_count(count)
     assert projected.family()[-1].metrics["clusters"] == count
 
@@ -84,6 +84,22 @@ def test_ticked_clusters_show_as_distributions_a_cube_and_flows_that_can_be_save
     expect(page.get_by_role("heading", name=re.compile(r"FLOWS-\d+ done"))).to_be_visible()
     expect(page.get_by_text(summary)).to_be_visible()
     eventually(lambda: pixels(page))
+
+
+def test_a_dataset_has_the_same_summaries_and_its_mixed_runs_fit_a_small_screen(page, db, projected):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"/?dataset={projected.dataset}")
+    page.get_by_role("tab", name="Cube").click()
+    expect(page.locator(".orbit[data-status=drawn] .footing")).to_contain_text("36 trajectories")
+    page.get_by_role("tab", name="Features").click()
+    expect(page.get_by_role("figure", name="length").locator("rect").first).to_be_visible()
+
+    db.run("ib", projected.dataset).cut(3)
+    page.goto(f"/runs?dataset={projected.dataset}")
+    expect(page.locator("[data-column=parameters]").first).to_be_visible()
+    assert page.locator(".scrolls").evaluate("box => box.scrollWidth <= box.clientWidth")
+    page.get_by_label("Method").select_option("ib")
+    expect(page.locator("[data-column=run]")).to_have_count(2)
 
 
 def test_a_run_of_features_shows_what_it_was_clustered_by(page, db, projected):

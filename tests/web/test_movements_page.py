@@ -12,6 +12,10 @@ def test_drawing_places_comparing_periods_and_clicking_a_cell(db, page, api):
     expect(page.get_by_role("region", name="Validation")).to_contain_text(f"{run.metrics['recovery']:.3f}")
     first = page.get_by_role("region", name="Period", exact=True)
     expect(first.locator(".map")).to_have_attribute("data-status", "drawn")
+    expect(first.get_by_role("heading", name="Busiest routes")).to_be_visible()
+    with page.expect_download() as download:
+        first.get_by_role("button", name="GeoJSON").click()
+    assert download.value.path().read_text().count("LineString") == 5
     frame = first.locator(".map").bounding_box()
     x, y = frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2
 
@@ -22,6 +26,7 @@ def test_drawing_places_comparing_periods_and_clicking_a_cell(db, page, api):
         page.mouse.down()
         page.mouse.move(left + 80, y + 40)
         page.mouse.up()
+    expect(first.get_by_role("heading", name="Most likely movements")).to_be_visible()
     expect(first.locator(".way")).to_have_count(5)
     places = {
         name.lower(): page.get_by_label(name, exact=True).input_value() for name in ("Origin", "Destination")

@@ -36,7 +36,7 @@ def test_a_map_holds_together_across_the_antimeridian_and_draws_a_single_fix(db,
 
 def test_a_run_is_verified_from_its_page_and_signing_out_ends_the_session(page, trial):
     cut = trial.cut(clusters=2)
-    page.goto(f"/runs/{cut.name}")
+    page.goto(f"/runs/{cut.name}?tab=Provenance")
     page.get_by_role("button", name="Verify").click()
     expect(page.locator("[data-verdict=done] .better")).to_have_text(["matches"] * 2)
     expect(page.get_by_role("cell", name="verify", exact=True)).to_be_visible()

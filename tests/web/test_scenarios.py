@@ -80,9 +80,11 @@ def test_a_lone_outlier_is_traced_to_its_first_merge_and_repaired(page, demo):
     dialog = preview(page, 4)
     expect(accuracy(dialog, "After")).to_contain_text("1.000")
     dialog.get_by_role("button", name="Keep").click()
+    expect(page.locator(".page-heading")).to_contain_text("branch of")
+    page.get_by_role("tab", name="Provenance").click()
     expect(page.locator(".family li li")).to_contain_text("branch")
     parent, branch = run.family()
-    assert page.url.endswith(branch.name)
+    assert f"/runs/{branch.name}" in page.url
     assert (parent.metrics, branch.metrics["accuracy"]) == (run.metrics, 1)
 
 
@@ -101,9 +103,8 @@ def test_location_outranks_angle(page, demo):
 
 def test_bins_are_ranked_against_runtime(page, db, demo):
     page.goto("/?dataset=crossroads")
-    page.get_by_role("button", name="Next: model").click()
+    page.get_by_role("button", name="Model").click()
     page.get_by_role("textbox", name="Bins").fill("2, 8, 128")
-    page.get_by_role("button", name="Next: cluster").click()
     page.get_by_role("button", name="Queue 3 trials").click()
     expect(page.locator(".trials .state.done")).to_have_count(6)
     page.get_by_role("link", name="Rank all").click()

@@ -85,7 +85,9 @@ def test_a_dragged_cut_is_stored_only_when_it_is_saved(bench, db, trial):
     expect(bench.locator(".clusters tbody tr")).to_have_count(3)
     assert len(trial.family()) == before
     bench.get_by_role("button", name="Save cut").click()
-    expect(bench.locator(".run-heading")).to_contain_text(re.compile(f"done.*cut of {trial.name}.*Clusters3"))
+    expect(bench.locator(".page-heading")).to_contain_text(
+        re.compile(f"done.*cut of {trial.name}.*Clusters3")
+    )
 
 
 def test_a_link_reproduces_the_view_and_holds_no_token(page, trial, token):
@@ -166,9 +168,13 @@ def test_one_trajectory_makes_a_page(page, db, name):
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
-def test_outliers_are_marked_and_a_suggested_cut_is_one_click_away(bench, trial):
+def test_outliers_are_marked_and_ranked_and_a_suggested_cut_is_one_click_away(bench, trial):
     bench.get_by_role("button", name="Outliers").click()
     eventually(lambda: pixels(bench, RED) > 100)
+    oddest = bench.locator(".outliers tbody tr").first
+    oddest.click()
+    highest = trial.assignments()["outlier_score"].max()
+    expect(bench.locator(".facts")).to_contain_text(f"outlier score {highest:.1f}")
     other = next(cut.clusters for cut in trial.suggested_cuts if cut.clusters != 12)
     bench.get_by_role("group", name="The best cuts").get_by_role(
         "button", name=str(other), exact=True

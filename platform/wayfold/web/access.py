@@ -39,6 +39,11 @@ class Caller:
     role: Role
     session: str = field(repr=False)
 
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        """Its own, and those that it includes."""
+        return ROLES[: ROLES.index(self.role) + 1]
+
 
 def usual_role(method: str) -> Role:
     return "viewer" if method.upper() in READS else "analyst"
@@ -104,13 +109,13 @@ def guard(app: Flask, client: Client, token: str, hosts: Collection[str] = ()) -
         g.caller = caller = (
             identify(session_of(bearer.strip())) if scheme.lower() == "bearer" else from_browser()
         )
-        if ROLES.index(caller.role) < ROLES.index(needed):
+        if needed not in caller.roles:
             raise Forbidden(
                 f"This needs the role {needed}, and the token {caller.name!r} has the role {caller.role}. "
                 "Ask an admin for another token."
             )
 
-    @app.post("/sign-out")
+    @app.route("/sign-out", methods=["POST"])  # `post` would list it in the API's description.
     @needs("viewer")
     def sign_out() -> Redirect:
         """End a browser's session."""

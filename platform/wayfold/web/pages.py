@@ -3,9 +3,10 @@
 import json
 from functools import cache
 
-from flask import Blueprint, render_template
+from flask import Blueprint, g, render_template
 
 from wayfold.runs import methods
+from wayfold.web.access import needs
 
 blueprint = Blueprint("pages", __name__)
 SECTIONS = {
@@ -18,10 +19,17 @@ SECTIONS = {
     "/sql": "SQL",
     "/reference": "API",
 }
+ADMIN_SECTIONS = {"/tokens": "Tokens"}
 
 
 def page(name: str | None = None) -> str:
-    return render_template("page.html", sections=SECTIONS, run=name, methods=_methods())
+    sections = SECTIONS | ADMIN_SECTIONS if "admin" in g.caller.roles else SECTIONS
+    return render_template("page.html", sections=sections, run=name, methods=_methods())
+
+
+@needs("admin")
+def admin_page() -> str:
+    return page()
 
 
 @cache
@@ -31,3 +39,5 @@ def _methods() -> str:
 
 for path in (*SECTIONS, "/runs/<name>"):
     blueprint.add_url_rule(path, view_func=page)
+for path in ADMIN_SECTIONS:
+    blueprint.add_url_rule(path, view_func=admin_page)

@@ -51,6 +51,16 @@ export function useList(name: string): [string[], (values: (string | number)[]) 
   return [text ? text.split(",") : [], (values) => set(values.join(","))];
 }
 
+export function useFlag(name: string): [boolean, () => void] {
+  const [text, set] = useParameter(name);
+  return [!!text, () => set(text ? null : 1)];
+}
+
+/** Forget all of the view but these parameters. */
+export function keepOnly(...names: string[]): void {
+  for (const name of [...parameters.keys()]) if (!names.includes(name)) setParameter(name, null);
+}
+
 export function toggled<T>(values: T[], value: T): T[] {
   return values.includes(value) ? values.filter((other) => other !== value) : [...values, value];
 }

@@ -1,1 +1,2 @@
+/// <reference lib="es2024.collection" />
 declare module "*.css";

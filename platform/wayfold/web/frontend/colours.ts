@@ -19,7 +19,11 @@ export const clusterColour = (index?: number) =>
       ? parse(index.toString(16).slice(1))
       : CLUSTERS[index % CLUSTERS.length];
 const NOISE = parse("9aa1aa");
-export const [RED, BLUE, GREEN, GREY, SLATE] = ["d1242f", "1565d8", "009e73", "c5cad1", "4a6785"].map(parse);
+export const [RED, BLUE, GREEN, GREY, SLATE, INK] = "d1242f 1565d8 009e73 c5cad1 4a6785 1f2328"
+  .split(" ")
+  .map(parse);
+/** Paints for trajectories that are the background, and for those that have no clusters. */
+export const [grey, slate] = [() => GREY, () => SLATE];
 export const css = (colour: Colour) => `rgb(${colour.join(" ")})`;
 
 /** From almost white at 0 to dark blue at 1. */

@@ -1,20 +1,22 @@
-import { render } from "preact";
+import { type JSX, render } from "preact";
 import { dropToken } from "./address";
 import { Audit } from "./pages/Audit";
-import { Comparison } from "./pages/Comparison";
+import { Comparison } from "./pages/comparison/Comparison";
 import { Console } from "./pages/Console";
 import { Dashboard } from "./pages/dashboard/Dashboard";
-import { Monitors } from "./pages/Monitors";
-import { Ranking } from "./pages/Ranking";
+import { Monitors } from "./pages/monitors/Monitors";
+import { Ranking } from "./pages/ranking/Ranking";
 import { Reference } from "./pages/Reference";
 import { RunPage } from "./pages/run/RunPage";
+import { Tokens } from "./pages/Tokens";
 import { Workers } from "./pages/Workers";
 import "./styles/base.css";
+import "./styles/layout.css";
+import "./styles/parts.css";
 import "./styles/figures.css";
 import "./styles/pages.css";
-import "./styles/results.css";
 
-const PAGES: Record<string, () => preact.JSX.Element> = {
+const PAGES: Record<string, () => JSX.Element> = {
   "": Dashboard,
   runs: Ranking,
   compare: Comparison,
@@ -23,6 +25,7 @@ const PAGES: Record<string, () => preact.JSX.Element> = {
   audit: Audit,
   sql: Console,
   reference: Reference,
+  tokens: Tokens,
 };
 
 dropToken();

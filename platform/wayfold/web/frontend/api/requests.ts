@@ -2,8 +2,9 @@
 import type { components } from "./schema";
 
 export type Schemas = components["schemas"];
-export type Run = Schemas["RunRecord"];
+export type Run = Schemas["Run"];
 export type Dataset = Schemas["Dataset"];
+export const isRun = (of: Run | Dataset): of is Run => "method" in of;
 type Query = Record<string, string | number | boolean | null | undefined>;
 
 /** A tagged template for paths whose parts are users' names: path`/runs/${name}`. */

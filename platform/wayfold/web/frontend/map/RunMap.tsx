@@ -1,11 +1,12 @@
 /** A run's own cut on a map, for showing runs side by side. */
 import { useCallback } from "preact/hooks";
 import { useApi } from "../api/hooks";
-import { METHODS } from "../api/methods";
+import { can } from "../api/methods";
 import { path, type Run, type Schemas, withQuery } from "../api/requests";
-import { clusterColour, GREY } from "../colours";
+import { clusterColour, grey } from "../colours";
 import { Awaiting } from "../parts/states";
-import { useRunShapes } from "./shapes";
+import { useShapes } from "./shapes";
+import { clusterTags } from "./tags";
 import { TrajectoryMap } from "./TrajectoryMap";
 
 interface Props {
@@ -18,15 +19,16 @@ interface Props {
 }
 
 export function RunMap({ run, like, only, cameraName }: Props) {
-  const shapes = useRunShapes(run);
-  const frame = useRunShapes(like).value;
-  const clustered = METHODS[run.method].abilities.includes("clusters");
+  const shapes = useShapes(run);
+  const frame = useShapes(like).value;
+  const clustered = can(run.method, "clusters");
   const colouring = useApi<Schemas["Colouring"]>(
     clustered ? withQuery(path`/runs/${run.name}/colouring`, { like: like.name }) : null,
   );
+  const cut = useApi<Schemas["Cut"]>(clustered ? path`/runs/${run.name}/clusters` : null).value;
   const { clusters, colours } = colouring.value ?? { clusters: [], colours: [] };
   const own = useCallback((row: number) => clusterColour(colours[clusters[row]]), [colouring.value]);
-  const grey = useCallback(() => GREY, []);
+
   const chosen = useCallback(
     (row: number) => (only?.has(shapes.value!.names[row]) ? own(row) : null),
     [own, only],
@@ -39,6 +41,7 @@ export function RunMap({ run, like, only, cameraName }: Props) {
       frame={frame}
       paint={only ? grey : own}
       stress={only && chosen}
+      tags={cut && clusterTags(shapes.value, cut.clusters, colours)}
       cameraName={cameraName}
     />
   );

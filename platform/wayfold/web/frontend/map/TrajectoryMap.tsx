@@ -1,24 +1,22 @@
 /** The map: pan, zoom and pick, for geographic and planar data. */
-import { Deck, type Layer, type PickingInfo, type Viewport } from "@deck.gl/core";
+import type { PickingInfo, Viewport } from "@deck.gl/core";
 import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { useList, useParameter } from "../address";
-import { type Colour, css } from "../colours";
-import { counted, whole } from "../format";
+import { useEffect, useMemo } from "preact/hooks";
+import { useFlag, useList } from "../address";
+import type { Dataset, Run } from "../api/requests";
 import { Brush } from "../parts/Brush";
+import { Toggle } from "../parts/controls";
 import { useSize } from "../parts/size";
+import { Awaiting, Problem } from "../parts/states";
 import { outlineLayers, streetLayers } from "./basemap";
 import { bulk, type Camera, cameraOf, fit, near, scaleBar, viewFor, viewState } from "./camera";
-import { marks, type Paint, type Shapes } from "./shapes";
+import { drawnCount, type Layers, useDeck } from "./deck";
+import { type Paint, segmentsOf, type Shapes, useShapes } from "./shapes";
+import { type Tag, Tags } from "./tags";
 
-export interface Tag {
-  /** Where it may stand, the best place first. */
-  places: number[][];
-  text: string;
-  colour: Colour;
-}
-
+/** Gives the pixel of a place. */
+export type Project = (at: number[]) => number[];
 export type Box = [west: number, south: number, east: number, north: number];
 
 export interface MapProps {
@@ -34,26 +32,28 @@ export interface MapProps {
   tags?: Tag[];
   onPick?: (name: string | null) => void;
   /** More layers, over the trajectories. Keep the list the same between renders unless they change. */
-  layers?: (() => Layer)[];
-  /** SVG over the map. `project` gives the pixel of a place. */
-  overlay?: (project: (at: number[]) => number[]) => ComponentChildren;
+  layers?: Layers;
+  /** SVG over the map. */
+  overlay?: (project: Project) => ComponentChildren;
   /** A click, with its place and the object of one of `layers` that is there. */
   onPoint?: (at: number[], object?: any) => void;
   /** While this is given, dragging draws a box and does not pan. */
   onBox?: (box: Box) => void;
   /** Maps that use the same name in the address share a camera. */
   cameraName?: string;
+  /** What is drawn, in words; by default the count of trajectories. */
+  count?: string;
+  /** The legend. */
   children?: ComponentChildren;
 }
 
-function useLayers(id: string, shapes: Shapes, paint: Paint | undefined, thick: boolean) {
+function useLayers(id: string, shapes: Shapes, paint: Paint | undefined, thick: boolean): Layers {
   return useMemo(() => {
     if (!paint) return [];
-    const { segments, rows, dots } = marks(shapes, paint);
+    const { segments, rows, dots } = segmentsOf(shapes, paint);
     const crowding = Math.sqrt(new Set(rows.subarray(0, segments.length)).size);
     const opacity = Math.min(Math.max((thick ? 12 : 6) / crowding, 0.06), 1);
     const width = Math.min(Math.max((thick ? 25 : 15) / crowding, thick ? 1.6 : 1.1), 3);
-    // deck.gl uses up a layer once it leaves the map, so make new ones from the same data.
     return [
       () => new LineLayer({ id, data: segments, getWidth: width, opacity, pickable: true, rows }),
       () =>
@@ -70,26 +70,13 @@ function useLayers(id: string, shapes: Shapes, paint: Paint | undefined, thick: 
   }, [shapes, paint]);
 }
 
-/** Put each tag on the screen where it covers no earlier one. A tag with no such place is left out. */
-function apart(tags: Tag[], project: (at: number[]) => number[]) {
-  const placed: (Tag & { at: number[] })[] = [];
-  const isFree = ([x, y]: number[]) => placed.every(({ at }) => Math.hypot(at[0] - x, at[1] - y) > 21);
-  for (const tag of tags) {
-    const at = tag.places.map((place) => project(place)).find(isFree);
-    if (at) placed.push({ ...tag, at });
-  }
-  return placed;
-}
-
 export function TrajectoryMap(props: MapProps) {
   const { shapes, trace, tags = [] } = props;
   const { geographic } = shapes;
   const [box, size] = useSize();
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const deck = useRef<Deck<any> | null>(null);
-  const [status, setStatus] = useState("starting");
+  const { canvas, deck, status, failure } = useDeck();
   const [saved, save] = useList(props.cameraName ?? "view");
-  const [streets, setStreets] = useParameter("streets");
+  const [streets] = useFlag("streets");
   const extent = useMemo(() => bulk(props.frame ?? shapes), [shapes, props.frame]);
   const view = useMemo(() => viewFor(geographic), [geographic]);
   const given = saved.map(Number);
@@ -104,21 +91,6 @@ export function TrajectoryMap(props: MapProps) {
   ];
   const look = (to: Camera) =>
     save(to.map((value, i) => (i < 2 ? +value.toPrecision(10) : +value.toFixed(3))));
-
-  useEffect(() => {
-    deck.current = new Deck({
-      canvas: canvas.current,
-      deviceProps: { type: "webgl" },
-      pickingRadius: 5,
-      // Picking runs between press and release. On a slow GPU it outlasts the usual limit for a click.
-      eventRecognizerOptions: { click: { time: 5000 } },
-      getCursor: ({ isDragging }) => (isDragging ? "grabbing" : "crosshair"),
-      onAfterRender: () => setStatus("drawn"),
-      onError: (error) =>
-        setStatus(`The map cannot be drawn, most often because WebGL is off: ${error.message}`),
-    });
-    return () => deck.current?.finalize();
-  }, []);
 
   useEffect(() => {
     if (!viewport) return;
@@ -156,7 +128,7 @@ export function TrajectoryMap(props: MapProps) {
     )
     .join("");
   const bar = scaleBar(geographic, camera);
-  const drawn = shapes.names.length;
+
   return (
     <div class="map" ref={box} data-status={status}>
       <canvas ref={canvas} tabIndex={0} role="img" aria-label="Map. Arrow keys pan; plus and minus zoom" />
@@ -169,12 +141,7 @@ export function TrajectoryMap(props: MapProps) {
           </g>
         )}
         {viewport && props.overlay?.((at) => project(at))}
-        {apart(tags, project).map(({ at, text, colour }) => (
-          <g class="tag" transform={`translate(${at})`}>
-            <circle r="9" stroke={css(colour)} />
-            <text>{text}</text>
-          </g>
-        ))}
+        <Tags tags={tags} project={(at) => project(at)} />
       </svg>
       {props.onBox && viewport && (
         <Brush
@@ -196,13 +163,12 @@ export function TrajectoryMap(props: MapProps) {
         </button>
         <button onClick={() => save([])}>Fit</button>
         {geographic && (
-          <button
-            aria-pressed={!!streets}
+          <Toggle
+            name="streets"
             title="Fetches tiles from OpenStreetMap, which then learns what area you are looking at"
-            onClick={() => setStreets(streets ? null : 1)}
           >
             Streets
-          </button>
+          </Toggle>
         )}
       </div>
       <div class="legend">{props.children}</div>
@@ -211,17 +177,21 @@ export function TrajectoryMap(props: MapProps) {
           {bar.label}
         </span>
         <span>
-          {drawn < shapes.total && `A sample of ${whole(drawn)} of `}
-          {counted(shapes.total, "trajectory", "trajectories")}
-          {shapes.thinned && ", simplified"}
+          {props.count ?? drawnCount(shapes)}
           {geographic && streets && " · © OpenStreetMap contributors"}
         </span>
       </div>
-      {status.startsWith("The") && (
-        <p class="problem" role="alert">
-          {status}
-        </p>
-      )}
+      <Problem error={failure} />
     </div>
+  );
+}
+
+/** The map of a dataset or a run, once its trajectories have come. */
+export function MapOf({ of, ...props }: { of: Run | Dataset } & Omit<MapProps, "shapes">) {
+  const shapes = useShapes(of);
+  return shapes.value ? (
+    <TrajectoryMap {...props} shapes={shapes.value} />
+  ) : (
+    <Awaiting for={[shapes]} class="map" />
   );
 }

@@ -1,9 +1,11 @@
 /** Where a map looks: longitude and latitude, or x and y, and the zoom. */
 import { MapView, OrthographicView, WebMercatorViewport } from "@deck.gl/core";
+import { distance } from "../format";
+import { usualRange } from "./deck";
 import { fixAt, type Shapes } from "./shapes";
 
 export type Camera = [x: number, y: number, zoom: number];
-export type Size = { width: number; height: number };
+type Size = { width: number; height: number };
 
 const MARGIN = 28;
 const EQUATOR_METRES = 40_075_017;
@@ -30,20 +32,16 @@ export function cameraOf(state: Record<string, any>): Camera {
 export const near = (longitude: number, other: number) =>
   longitude - 360 * Math.round((longitude - other) / 360);
 
-/** West, south, east and north of nearly all fixes, so that one wild fix does not shrink the rest. */
+/** West, south, east and north of nearly all fixes. */
 export function bulk(shapes: Shapes): number[] {
   const count = shapes.fixes.length / 2;
   const stride = Math.ceil(count / 50_000);
   const fixes = Array.from({ length: Math.ceil(count / stride) }, (_, i) => fixAt(shapes, i * stride));
-  const range = (values: number[]) => {
-    const [sorted, trimmed] = [Float64Array.from(values).sort(), Math.floor(values.length / 2000)];
-    return [sorted[trimmed], sorted[sorted.length - 1 - trimmed]];
-  };
   const width = ([low, high]: number[]) => high - low;
-  const plain = range(fixes.map(([x]) => x));
-  const pacific = shapes.geographic ? range(fixes.map(([x]) => near(x, 180))) : plain;
+  const plain = usualRange(fixes.map(([x]) => x));
+  const pacific = shapes.geographic ? usualRange(fixes.map(([x]) => near(x, 180))) : plain;
   const [west, east] = width(pacific) < width(plain) - 1 ? pacific : plain;
-  const [south, north] = range(fixes.map(([, y]) => y));
+  const [south, north] = usualRange(fixes.map(([, y]) => y));
   return [west, south, east, north];
 }
 
@@ -65,6 +63,5 @@ export function scaleBar(geographic: boolean, [, y, zoom]: Camera): { label: str
   const perPixel = (geographic ? (EQUATOR_METRES * Math.cos((y * Math.PI) / 180)) / 512 : 1) / 2 ** zoom;
   const power = 10 ** Math.floor(Math.log10(160 * perPixel));
   const length = Number(([5, 2, 1].find((step) => step * power <= 160 * perPixel)! * power).toPrecision(1));
-  const label = !geographic ? `${length} units` : length >= 1000 ? `${length / 1000} km` : `${length} m`;
-  return { label, pixels: length / perPixel };
+  return { label: distance(length, geographic), pixels: length / perPixel };
 }

@@ -1,7 +1,8 @@
 /** A dataset's trajectories as the map draws them. A row is one drawn trajectory. */
 import { useApi } from "../api/hooks";
-import { getPacked, path, type Run, withQuery } from "../api/requests";
+import { type Dataset, getPacked, isRun, path, type Run, withQuery } from "../api/requests";
 import type { Colour } from "../colours";
+import { lineData } from "./deck";
 
 export interface Shapes {
   geographic: boolean;
@@ -28,15 +29,14 @@ function read(url: string): Promise<Shapes> {
   return shared.get(url)!;
 }
 
-export function useShapes(dataset: string | undefined, version: number | undefined) {
-  return useApi(dataset ? withQuery(path`/datasets/${dataset}/map`, { version }) : null, { read });
-}
-
-/** The trajectories that a run saw. Runs on a whole dataset share its answer. */
-export function useRunShapes({ name, within, dataset, dataset_version: version }: Run) {
-  return useApi(within ? path`/runs/${name}/map` : withQuery(path`/datasets/${dataset}/map`, { version }), {
-    read,
-  });
+/** The trajectories of a dataset, or those that a run saw. Runs on a whole dataset share its answer. */
+export function useShapes(of: Run | Dataset) {
+  const [dataset, version] = isRun(of) ? [of.dataset, of.dataset_version] : [of.name, of.version];
+  const isPart = isRun(of) && of.within;
+  return useApi(
+    isPart ? path`/runs/${of.name}/map` : withQuery(path`/datasets/${dataset}/map`, { version }),
+    { read },
+  );
 }
 
 export function fixAt({ fixes, origin }: Shapes, fix: number): [number, number] {
@@ -44,7 +44,7 @@ export function fixAt({ fixes, origin }: Shapes, fix: number): [number, number] 
 }
 
 /** The painted rows as line segments, and as dots where a trajectory never moves. */
-export function marks(shapes: Shapes, paint: Paint) {
+export function segmentsOf(shapes: Shapes, paint: Paint) {
   const { owners, offsets, fixes, origin } = shapes;
   const most = fixes.length / 2;
   const [from, to] = [new Float64Array(2 * most), new Float64Array(2 * most)];
@@ -66,10 +66,11 @@ export function marks(shapes: Shapes, paint: Paint) {
     }
     if (length === before) dots.push({ row, at: fixAt(shapes, offsets[piece]), colour });
   });
-  const attributes = {
-    getSourcePosition: { value: from.subarray(0, 2 * length), size: 2 },
-    getTargetPosition: { value: to.subarray(0, 2 * length), size: 2 },
-    getColor: { value: colours.subarray(0, 4 * length), size: 4, normalized: true },
-  };
-  return { segments: { length, attributes }, rows, dots };
+  const segments = lineData(
+    from.subarray(0, 2 * length),
+    to.subarray(0, 2 * length),
+    2,
+    colours.subarray(0, 4 * length),
+  );
+  return { segments, rows, dots };
 }

@@ -3,8 +3,11 @@ import { useState } from "preact/hooks";
 import { useParameter } from "../address";
 import { useAction } from "../api/hooks";
 import { post, type Schemas, sendJson } from "../api/requests";
-import { counted, text } from "../format";
+import { asText, counted } from "../format";
+import { save } from "../parts/Downloads";
+import { Heading } from "../parts/layout";
 import { Problem } from "../parts/states";
+import { type Column, Table } from "../parts/Table";
 
 const LATEST = "(SELECT run FROM runs WHERE state = 'done' AND kind <> 'preview' ORDER BY id DESC LIMIT 1)";
 const EXAMPLES = {
@@ -31,6 +34,16 @@ GROUP BY table_name ORDER BY table_name`,
 };
 const LONGEST_CELL = 300;
 
+function columnsOf({ columns, rows }: Schemas["Rows"]): Column<unknown[]>[] {
+  const shortened = (text: string) => (text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text);
+  return columns.map((title, i) => {
+    const cell = (row: unknown[]) => shortened(asText(row[i]));
+    return rows.some((row) => typeof row[i] === "number")
+      ? { title, number: cell }
+      : { title, cell, class: "wraps" };
+  });
+}
+
 export function Console() {
   const [typed, setTyped] = useParameter("query");
   const [answer, setAnswer] = useState<Schemas["Rows"] | null>(null);
@@ -44,27 +57,19 @@ export function Console() {
   }
 
   const download = () =>
-    act(async () => {
-      const href = URL.createObjectURL(await (await sendJson("/sql/csv", { query })).blob());
-      Object.assign(document.createElement("a"), { href, download: "query.csv" }).click();
-      URL.revokeObjectURL(href);
-    });
-  const numeric = answer?.columns.map((_, i) =>
-    answer.rows.some((row) => typeof row[i] === "number") ? "number" : "wraps",
-  );
-  const shortened = (cell: string) => (cell.length > LONGEST_CELL ? `${cell.slice(0, LONGEST_CELL)}…` : cell);
+    act(async () => save(await (await sendJson("/sql/csv", { query })).blob(), "query.csv"));
   return (
     <>
-      <header class="page-heading">
-        <h1>SQL</h1>
-        <span class="quiet">Examples:</span>
-        {Object.entries(EXAMPLES).map(([title, sql]) => (
-          <button class="example" onClick={() => run(sql)}>
-            {title}
-          </button>
-        ))}
-      </header>
+      <Heading title="SQL" about="Read-only, on the analytics views." />
       <section class="panel">
+        <div class="row">
+          <span class="quiet">Examples</span>
+          {Object.entries(EXAMPLES).map(([title, sql]) => (
+            <button class="example" onClick={() => run(sql)}>
+              {title}
+            </button>
+          ))}
+        </div>
         <textarea
           aria-label="Query"
           rows={7}
@@ -80,36 +85,18 @@ export function Console() {
           </button>
           <button onClick={download}>Download CSV</button>
           <span class="quiet">
-            Read-only, on the analytics views. A query may take 30 s; 1,000 rows are shown, and a million can
-            be downloaded.
+            A query may take 30 s; 1,000 rows are shown, and a million can be downloaded.
           </span>
         </fieldset>
         <Problem error={error} />
       </section>
       {answer && (
-        <section class="panel scrolls">
+        <section class="panel">
           <p class="quiet" role="status">
             {answer.truncated && "The first "}
             {counted(answer.rows.length, "row")}
           </p>
-          <table>
-            <thead>
-              <tr>
-                {answer.columns.map((name, i) => (
-                  <th class={numeric![i]}>{name}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {answer.rows.map((row) => (
-                <tr>
-                  {row.map((value, i) => (
-                    <td class={numeric![i]}>{shortened(text(value))}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
+          <Table rows={answer.rows} columns={columnsOf(answer)} />
         </section>
       )}
     </>

@@ -1,6 +1,8 @@
 /** The API's routes, read from its OpenAPI description. */
 import { useApi } from "../api/hooks";
-import { Awaiting } from "../parts/states";
+import { Heading } from "../parts/layout";
+import { Awaiting, Message } from "../parts/states";
+import { Table } from "../parts/Table";
 
 interface Operation {
   tags: string[];
@@ -22,54 +24,41 @@ export function Reference() {
 
   function inputs({ parameters = [], requestBody }: Operation): string {
     const body = requestBody?.content["application/json"]?.schema?.$ref?.split("/").at(-1);
-    const query = parameters.filter((one) => one.in === "query").map(({ name }) => `?${name}`);
+    const query = parameters.filter((one) => one.in === "query").map(({ name }) => name);
     return [...query, ...Object.keys((body && components.schemas[body].properties) || {})].join(", ");
   }
 
+  const routes = Object.entries(paths)
+    .flatMap(([route, methods]) =>
+      Object.entries(methods).map(([method, operation]) => ({
+        ...operation,
+        route: `${method.toUpperCase()} ${route}`,
+      })),
+    )
+    .sort((a, b) => a.tags[0].localeCompare(b.tags[0]));
   return (
     <>
-      <header class="page-heading">
-        <h1>API</h1>
-        <span class="quiet">
-          Send <code>Authorization: Bearer TOKEN</code>, with your own token or that in the address that{" "}
-          <code>wayfold up</code> prints.
-        </span>
-        <div class="actions">
-          <a class="button" href="/api/openapi.json">
-            OpenAPI description
-          </a>
-        </div>
-      </header>
-      <div class="panel scrolls">
-        <table>
-          <thead>
-            <tr>
-              {["Group", "Route", "Role", "Takes", "Does"].map((title) => (
-                <th>{title}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {Object.entries(paths)
-              .flatMap(([route, methods]) =>
-                Object.entries(methods).map(([method, operation]) => ({ route, method, operation })),
-              )
-              .sort((a, b) => a.operation.tags[0].localeCompare(b.operation.tags[0]))
-              .map(({ route, method, operation }) => (
-                <tr>
-                  <td class="quiet">{operation.tags[0]}</td>
-                  <td>
-                    <code>
-                      {method.toUpperCase()} {route}
-                    </code>
-                  </td>
-                  <td class="quiet">{operation["x-role"]}</td>
-                  <td class="wraps">{inputs(operation)}</td>
-                  <td class="wraps">{operation.summary}</td>
-                </tr>
-              ))}
-          </tbody>
-        </table>
+      <Heading
+        title="API"
+        about={
+          <Message text="Send `Authorization: Bearer TOKEN`, with your own token or that in the address that `wayfold up` prints." />
+        }
+      >
+        <a class="button" href="/api/openapi.json">
+          OpenAPI description
+        </a>
+      </Heading>
+      <div class="panel">
+        <Table
+          rows={routes}
+          columns={[
+            { title: "Group", class: "quiet", cell: (one) => one.tags[0] },
+            { title: "Route", cell: (one) => <code>{one.route}</code> },
+            { title: "Role", class: "quiet", cell: (one) => one["x-role"] },
+            { title: "Takes", class: "wraps", cell: inputs },
+            { title: "Does", class: "wraps", cell: (one) => <Message text={one.summary} /> },
+          ]}
+        />
       </div>
     </>
   );

@@ -1,11 +1,12 @@
 /** The workers' processes, and the runs and jobs that they have yet to finish. */
-import type { ComponentChildren } from "preact";
-import { useEffect } from "preact/hooks";
-import { useAction, useApi } from "../api/hooks";
-import { path, post, type Schemas } from "../api/requests";
+import { useApi } from "../api/hooks";
+import { path, type Schemas } from "../api/requests";
 import { duration, moment, whole } from "../format";
-import { RunLink } from "../parts/runs";
+import { Figures } from "../parts/facts";
+import { Heading, Panel } from "../parts/layout";
+import { Cancel, RunLink } from "../parts/runs";
 import { Awaiting, Problem, State } from "../parts/states";
+import { Table } from "../parts/Table";
 
 type Workload = Schemas["Workload"];
 type Turn = Schemas["Turn"];
@@ -19,11 +20,7 @@ const total = (groups: Workload["backlog"], state: string) =>
   groups.reduce((sum, group) => sum + (group.state === state ? group.count : 0), 0);
 
 export function Workers() {
-  const now = useApi<Workload>("/workers");
-  useEffect(() => {
-    const timer = setTimeout(now.reload, REFRESH_MILLISECONDS);
-    return () => clearTimeout(timer);
-  }, [now.value]);
+  const now = useApi<Workload>("/workers", { pollWhile: () => true, pollMilliseconds: REFRESH_MILLISECONDS });
   if (!now.value) return <Awaiting for={[now]} />;
   const { processes, backlog, parts } = now.value;
   const waits = backlog.filter((group) => group.state === "queued").map((group) => group.seconds);
@@ -37,35 +34,12 @@ export function Workers() {
   };
   return (
     <>
-      <header class="page-heading">
-        <h1>Workers</h1>
-        <dl class="scores actions" style={{ gap: "2px 24px" }}>
-          {Object.entries(figures).map(([title, figure]) => (
-            <div>
-              <dt>{title}</dt>
-              <dd>{figure}</dd>
-            </div>
-          ))}
-        </dl>
-      </header>
+      <Heading title="Workers" about="The processes that compute, and the work that waits for them.">
+        <Figures of={figures} />
+      </Heading>
       <Processes {...now.value} />
       <Queue {...now.value} reload={now.reload} />
     </>
-  );
-}
-
-function Table({ titles, children }: { titles: string[]; children: ComponentChildren }) {
-  return (
-    <table>
-      <thead>
-        <tr>
-          {titles.map((title) => (
-            <th>{title}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
   );
 }
 
@@ -73,91 +47,76 @@ const Name = ({ turn }: { turn: Turn }) => (turn.is_run ? <RunLink name={turn.na
 
 function Processes({ processes, queue }: Workload) {
   const versions = new Set(processes.map((process) => process.code_version));
+  function doing({ doing: name }: Workload["processes"][number]) {
+    const turn = queue.find((one) => one.name === name);
+    return turn ? <Name turn={turn} /> : (name ?? <span class="quiet">idle</span>);
+  }
   return (
-    <section class="panel" aria-label="Processes">
-      <h2>Processes</h2>
-      {versions.size > 1 && (
-        <Problem error="These run different versions of Wayfold, so equal trials may differ. Restart the older ones." />
-      )}
-      {processes.length ? (
-        <Table titles={["Machine", "Process", "Takes", "Threads", "Memory", "Version", "Ready for", "Doing"]}>
-          {processes.map((process) => {
-            const turn = queue.find(({ name }) => name === process.doing);
-            return (
-              <tr key={`${process.host} ${process.pid}`}>
-                <td>{process.host}</td>
-                <td>{process.pid}</td>
-                <td>{TAKES[process.lane]}</td>
-                <td>{process.threads}</td>
-                <td>{process.megabytes === null ? "–" : `${whole(process.megabytes)} MB`}</td>
-                <td class="quiet">{process.code_version}</td>
-                <td title={moment(process.ready_at)}>{since(process.ready_at)}</td>
-                <td style={{ width: "22%" }}>
-                  {turn ? <Name turn={turn} /> : (process.doing ?? <span class="quiet">idle</span>)}
-                </td>
-              </tr>
-            );
-          })}
-        </Table>
-      ) : (
-        <Problem error={NO_WORKER} />
-      )}
-    </section>
+    <Panel title="Processes" label="Processes">
+      <Problem
+        error={
+          versions.size > 1 &&
+          "These run different versions of Wayfold, so equal trials may differ. Restart the older ones."
+        }
+      />
+      <Table
+        rows={processes}
+        empty={<Problem error={NO_WORKER} />}
+        class="steady"
+        columns={[
+          { title: "Machine", cell: (one) => one.host },
+          { title: "Process", cell: (one) => one.pid },
+          { title: "Takes", cell: (one) => TAKES[one.lane] },
+          { title: "Threads", cell: (one) => one.threads },
+          { title: "Memory", cell: (one) => (one.megabytes === null ? "–" : `${whole(one.megabytes)} MB`) },
+          { title: "Version", class: "quiet", cell: (one) => one.code_version },
+          { title: "Ready for", cell: (one) => since(one.ready_at) },
+          { title: "Doing", cell: doing },
+        ]}
+      />
+    </Panel>
   );
 }
 
 function Queue({ queue, backlog, reload }: Workload & { reload: () => void }) {
-  const { act, busy, error } = useAction();
-  const cancel = ({ is_run, name, id }: Turn) =>
-    act(() => post(is_run ? path`/runs/${name}/cancel` : path`/jobs/${id}/cancel`).then(reload));
   const people = [...new Set(backlog.map((group) => group.actor))].map((actor) => {
     const own = backlog.filter((group) => group.actor === actor);
     return `${actor}: ${whole(total(own, "running"))} running, ${whole(total(own, "queued"))} waiting`;
   });
   const unlisted = total(backlog, "running") + total(backlog, "queued") - queue.length;
   return (
-    <section class="panel" aria-label="Queue">
-      <header>
-        <h2>Queue</h2>
-        <span class="quiet">{people.join(" · ")}</span>
-      </header>
-      <Problem error={error} />
-      {queue.length ? (
-        <Table titles={["Name", "Asked by", "Lane", "Asked", "Running for", "State", ""]}>
-          {queue.map((turn) => (
-            <tr key={turn.name}>
-              <td>
-                <Name turn={turn} />
-              </td>
-              <td>{turn.actor}</td>
-              <td>{turn.lane}</td>
-              <td title={moment(turn.created_at)}>{since(turn.created_at)} ago</td>
-              <td>{turn.state === "running" && since(turn.started_at!)}</td>
-              <td style={{ width: "30%" }}>
-                <State work={turn} /> {turn.attempt > 1 && <span class="quiet">attempt {turn.attempt}</span>}
-              </td>
-              <td class="number">
-                <button
-                  class="link"
-                  disabled={busy}
-                  aria-label={`Cancel ${turn.name}`}
-                  onClick={() => cancel(turn)}
-                >
-                  Cancel
-                </button>
-              </td>
-            </tr>
-          ))}
-        </Table>
-      ) : (
-        <p class="quiet">Nothing is running or waiting.</p>
-      )}
+    <Panel title="Queue" label="Queue" tools={<span class="quiet">{people.join(" · ")}</span>}>
+      <Table
+        rows={queue}
+        empty="Nothing is running or waiting."
+        class="steady"
+        keyOf={(turn) => turn.name}
+        columns={[
+          { title: "Name", cell: (turn) => <Name turn={turn} /> },
+          { title: "Asked by", cell: (turn) => turn.actor },
+          { title: "Lane", cell: (turn) => turn.lane },
+          {
+            title: "Asked",
+            cell: (turn) => <span title={moment(turn.created_at)}>{since(turn.created_at)} ago</span>,
+          },
+          { title: "Running for", cell: (turn) => turn.state === "running" && since(turn.started_at!) },
+          {
+            title: "State",
+            cell: (turn) => [<State work={turn} />, turn.attempt > 1 && ` attempt ${turn.attempt}`],
+          },
+          {
+            number: ({ is_run, name, id }) => (
+              <Cancel of={is_run ? path`/runs/${name}` : path`/jobs/${id}`} name={name} onDone={reload} />
+            ),
+          },
+        ]}
+      />
       {unlisted > 0 && <p class="quiet">And {whole(unlisted)} more.</p>}
       {total(backlog, "queued") > 1 && (
         <p class="quiet">
           Previews and cuts go first. Then people take turns, so the order changes as work starts.
         </p>
       )}
-    </section>
+    </Panel>
   );
 }

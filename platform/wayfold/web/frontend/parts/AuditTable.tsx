@@ -1,28 +1,28 @@
+/** Entries of the audit log. */
+import type { Loaded } from "../api/hooks";
 import type { Schemas } from "../api/requests";
 import { moment, settings } from "../format";
+import { Awaiting } from "./states";
+import { Table } from "./Table";
 
-export function AuditTable({ entries }: { entries: Schemas["AuditEntry"][] }) {
-  if (!entries.length) return <p class="quiet">Nothing is recorded here.</p>;
+export function AuditTable({ log }: { log: Loaded<Schemas["AuditEntry"][]> }) {
+  if (!log.value) return <Awaiting for={[log]} />;
   return (
-    <table class="audit">
-      <thead>
-        <tr>
-          {["Time", "Actor", "Action", "Subject", "Details"].map((title) => (
-            <th>{title}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {entries.map(({ time, actor, action, subject, details: { parameters, ...details } }) => (
-          <tr>
-            <td>{moment(time)}</td>
-            <td>{actor}</td>
-            <td>{action}</td>
-            <td>{subject}</td>
-            <td class="wraps quiet">{settings({ ...details, ...(parameters as object) })}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <Table
+      rows={log.value}
+      empty="Nothing is recorded here."
+      columns={[
+        { title: "Time", cell: (entry) => moment(entry.time) },
+        { title: "Actor", cell: (entry) => entry.actor },
+        { title: "Action", cell: (entry) => entry.action },
+        { title: "Subject", cell: (entry) => entry.subject },
+        {
+          title: "Details",
+          class: "wraps quiet",
+          cell: ({ details: { parameters, ...details } }) =>
+            settings({ ...details, ...(parameters as object) }),
+        },
+      ]}
+    />
   );
 }

@@ -10,9 +10,14 @@ const ordered = ([x0, y0, x1, y1]: number[]): Pixels => [
   Math.max(y0, y1),
 ];
 
+/** The outline of a box, from the pixels of two opposite corners. */
+export const Brushed = ({ corners: [[x0, y0], [x1, y1]] }: { corners: number[][] }) => (
+  <path class="brushed" d={`M${x0},${y0}H${x1}V${y1}H${x0}Z`} />
+);
+
 export function Brush({ onBox }: { onBox: (box: Pixels) => void }) {
   const [corners, setCorners] = useState<number[] | null>(null);
-  const [left, top, right, bottom] = ordered(corners ?? [0, 0, 0, 0]);
+
   return (
     <div
       class="brush"
@@ -29,14 +34,9 @@ export function Brush({ onBox }: { onBox: (box: Pixels) => void }) {
       }}
     >
       {corners && (
-        <i
-          style={{
-            left: `${left}px`,
-            top: `${top}px`,
-            width: `${right - left}px`,
-            height: `${bottom - top}px`,
-          }}
-        />
+        <svg>
+          <Brushed corners={[corners, corners.slice(2)]} />
+        </svg>
       )}
     </div>
   );

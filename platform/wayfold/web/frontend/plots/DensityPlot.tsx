@@ -38,17 +38,8 @@ function Curve({ density, speedUnit }: { density: Density; speedUnit?: string })
   return <Plot label="The trajectory's density, as a curve" options={options} data={data} />;
 }
 
-function Cells({
-  values,
-  columns,
-  most,
-  label,
-}: {
-  values: number[];
-  columns: number;
-  most: number;
-  label: string;
-}) {
+function Cells(props: { values: number[]; columns: number; most: number; label: string }) {
+  const { values, columns, most, label } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const rows = values.length / columns;
   useEffect(() => {

@@ -1,8 +1,8 @@
 /** A uPlot chart that fills its box. */
 import { useEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
-import "uplot/dist/uPlot.min.css";
 import { useSize } from "../parts/size";
+import "uplot/dist/uPlot.min.css";
 
 export const LINE = { stroke: "#1f5fa8", width: 1.5, points: { show: false } };
 

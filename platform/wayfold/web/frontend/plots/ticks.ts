@@ -1,5 +1,7 @@
 /** Round values for an axis that is drawn by hand. */
 
+export type Mark = [value: number, text: string];
+
 /** The multiples of a step from `low` to `high`, counted from `zero`. */
 export function multiples(low: number, high: number, step: number, zero = 0): number[] {
   const [first, last] = [Math.ceil((low - zero) / step - 1e-9), Math.floor((high - zero) / step + 1e-9)];
@@ -14,7 +16,3 @@ export function roundStep(least: number): number {
 
 export const ticks = (low: number, high: number, most = 6) =>
   high > low ? multiples(low, high, roundStep((high - low) / most)) : [low];
-
-/** 1,200 as 1.2k, and so on. */
-export const brief = (value: number) =>
-  value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }).replace("K", "k");

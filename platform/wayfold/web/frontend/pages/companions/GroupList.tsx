@@ -1,15 +1,22 @@
 /** A run's groups, ranked. */
-import { useEffect, useRef } from "preact/hooks";
 import { setParameter, useNumber, useParameter } from "../../address";
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas, withQuery } from "../../api/requests";
 import { clusterColour } from "../../colours";
-import { counted, duration, rounded, whole } from "../../format";
-import { Swatch } from "../../parts/runs";
+import { counted, duration, rounded, whole, withUnit } from "../../format";
+import { Search } from "../../parts/controls";
+import { Panel } from "../../parts/layout";
 import { Awaiting } from "../../parts/states";
-import { Members, ObjectSearch } from "./Members";
+import { Choice, type Column, Table } from "../../parts/Table";
 
-const PAGE = 200;
+const [PAGE, MOST_MEMBERS] = [200, 100];
+
+export const MEMBERS: Column<{ members: string[] }> = {
+  title: "Members",
+  class: "spare",
+  cell: ({ members }) =>
+    members.slice(0, MOST_MEMBERS).join(", ") + (members.length > MOST_MEMBERS ? ", …" : ""),
+};
 
 export function useGroups(run: Run) {
   const [[object], [sort], [offset]] = [useParameter("object"), useParameter("sort"), useNumber("offset")];
@@ -35,64 +42,41 @@ interface Props {
 export function GroupList({ run, listed, unit, chosen, choose }: Props) {
   const { value, offset } = listed;
   const parked = run.metrics.parked_groups_left_out;
-  const table = useRef<HTMLTableElement>(null);
-  useEffect(() => {
-    table.current?.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
-  }, [chosen]);
-  const heading = (sort: string, title: string) => (
-    <th class="number" aria-sort={sort === listed.sort ? "descending" : undefined}>
-      <button class="link" onClick={() => (setParameter("sort", sort), setParameter("offset", null))}>
-        {title}
-      </button>
-    </th>
-  );
+  const none = listed.object
+    ? "No group has such an object."
+    : "No objects travelled together for long enough. Try a larger eps or a shorter min_duration.";
   return (
-    <section class="panel groups">
-      <header>
-        <h2>{value ? counted(value.total, "group") : "Groups"}</h2>
-        <ObjectSearch resets="offset" />
-      </header>
+    <Panel
+      title={value ? counted(value.total, "group") : "Groups"}
+      class="groups fills"
+      tools={<Search name="object" placeholder="Find an object" resets="offset" />}
+    >
       {!value ? (
         <Awaiting for={[listed]} />
-      ) : !value.total ? (
-        <p class="quiet">
-          {listed.object
-            ? "No group has such an object."
-            : "No objects travelled together for long enough. Try a larger eps or a shorter min_duration."}
-        </p>
       ) : (
-        <div class="scrolls">
-          <table class="ranking" ref={table}>
-            <thead>
-              <tr>
-                <th>Group</th>
-                {heading("size", "Size")}
-                {heading("duration", "Duration")}
-                {heading("length", `Length, ${unit}`)}
-                <th>Members</th>
-              </tr>
-            </thead>
-            <tbody>
-              {value.groups.map(({ number, members, seconds, length }) => (
-                <tr
-                  key={number}
-                  aria-selected={number === chosen}
-                  onClick={() => choose(number === chosen ? null : number)}
-                >
-                  <td>
-                    <button class="link" aria-label={`Group ${number}`}>
-                      <Swatch colour={clusterColour(number)} /> {number}
-                    </button>
-                  </td>
-                  <td class="number">{whole(members.length)}</td>
-                  <td class="number">{duration(seconds)}</td>
-                  <td class="number">{rounded(length)}</td>
-                  <Members members={members} />
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <Table
+          rows={value.groups}
+          empty={none}
+          keyOf={(group) => group.number}
+          chosen={chosen}
+          onChoose={choose}
+          order={`-${listed.sort}`}
+          onOrder={(sort) => (setParameter("sort", sort), setParameter("offset", null))}
+          columns={[
+            {
+              title: "Group",
+              cell: ({ number }) => (
+                <Choice colour={clusterColour(number)} label={`Group ${number}`}>
+                  {number}
+                </Choice>
+              ),
+            },
+            { title: "Size", name: "size", number: (group) => whole(group.members.length) },
+            { title: "Duration", name: "duration", number: (group) => duration(group.seconds) },
+            { title: withUnit("Length", unit), name: "length", number: (group) => rounded(group.length) },
+            MEMBERS,
+          ]}
+        />
       )}
       <footer class="quiet">
         {value && value.total > PAGE && (
@@ -118,6 +102,6 @@ export function GroupList({ run, listed, unit, chosen, choose }: Props) {
           </p>
         )}
       </footer>
-    </section>
+    </Panel>
   );
 }

@@ -3,16 +3,15 @@ import { PathLayer } from "@deck.gl/layers";
 import { useCallback, useEffect, useMemo, useState } from "preact/hooks";
 import { useNumber } from "../../address";
 import type { Schemas } from "../../api/requests";
-import { clusterColour, css, GREY } from "../../colours";
-import { counted, duration } from "../../format";
+import { clusterColour, css, grey } from "../../colours";
+import { counted, duration, instant } from "../../format";
 import type { Shapes } from "../../map/shapes";
-import { TrajectoryMap } from "../../map/TrajectoryMap";
-import { instant } from "./clock";
+import { type Project, TrajectoryMap } from "../../map/TrajectoryMap";
+import { Select } from "../../parts/controls";
 import { asShapes, endOf, type Film, type Group, lastFrame, placeOf, positionsOf, trail } from "./positions";
 import { Timeline } from "./Timeline";
 
 const [FRAMES_A_SECOND, SHORTEST_SECONDS, MOST_NAMED] = [15, 10, 12];
-const grey = () => GREY;
 
 /** The moment shown. It is in the address except while it runs. */
 function useClock(film: Film, opening: number) {
@@ -86,7 +85,7 @@ export function Player({ shapes, film, interval, groups, paths, choose }: Props)
     together.toReversed().flatMap((one) => one.members.map((name) => [name, one.number])),
   );
   const own = new Set(film.group?.members);
-  const overlay = (project: (at: number[]) => number[]) => {
+  const overlay = (project: Project) => {
     const present = film.names.flatMap((name, object) => {
       const at = placeOf(film, object, time, geographic);
       return at ? [{ name, at: project(at), marked: groupOf.has(name) || own.has(name) }] : [];
@@ -102,7 +101,7 @@ export function Player({ shapes, film, interval, groups, paths, choose }: Props)
         {own.size > 0 &&
           own.size <= MOST_NAMED &&
           marked.map(({ name, at: [x, y] }) => (
-            <text class="member-name" x={x + 11} y={(line = Math.max(y, line + 13))}>
+            <text class="member-name haloed" x={x + 11} y={(line = Math.max(y, line + 13))}>
               {name.slice(0, 40)}
             </text>
           ))}
@@ -138,15 +137,16 @@ export function Player({ shapes, film, interval, groups, paths, choose }: Props)
         </span>
         {film.group && <button onClick={() => choose(null)}>All groups</button>}
       </TrajectoryMap>
-      <div class="panel player">
+      <div class="panel strip player">
         <button class="primary" onClick={toggle}>
           {playing ? "Pause" : "Play"}
         </button>
-        <select aria-label="Speed" value={speed} onChange={(event) => setSpeed(+event.currentTarget.value)}>
-          {[0.25, 1, 4].map((one) => (
-            <option value={one}>× {one}</option>
-          ))}
-        </select>
+        <Select
+          label="Speed"
+          value={speed}
+          options={[0.25, 1, 4].map((one) => [one, `× ${one}`])}
+          onChange={(one) => setSpeed(+one)}
+        />
         <input
           type="range"
           aria-label="Time"

@@ -1,12 +1,14 @@
 /** When each listed group was together, and the moment that the map shows. */
 import { useMemo } from "preact/hooks";
 import { clusterColour, css } from "../../colours";
-import { duration } from "../../format";
+import { duration, instant } from "../../format";
+import { Panel } from "../../parts/layout";
 import { useSize } from "../../parts/size";
-import { instant, ticks } from "./clock";
+import { Axis } from "../../plots/Axis";
+import { datedMarks, elapsedMarks } from "../../plots/times";
 import type { Film, Group } from "./positions";
 
-const [SIDE, AXIS, TALLEST] = [24, 18, 18];
+const [SIDE, AXIS, TALLEST] = [36, 34, 18];
 
 /** Each group takes the first lane that is free at its start. */
 function lanesOf(groups: Group[]): Map<Group, number> {
@@ -35,12 +37,10 @@ export function Timeline({ film, groups, time, choose }: Props) {
     if (!width) return null;
     const lanes = lanesOf(groups);
     const pitch = Math.min((height - AXIS) / (Math.max(0, ...lanes.values()) + 1), TALLEST);
-    const marks = ticks([start, end], width / 90, film.absolute).map(([t, label]) => (
-      <g class="tick" transform={`translate(${across(t)})`}>
-        <line y2={height - AXIS} />
-        <text y={height - 4}>{label}</text>
-      </g>
-    ));
+    const [unit, marks] = film.absolute
+      ? ["Time (UTC)", datedMarks(start, end, "UTC")]
+      : elapsedMarks(start, end);
+    const area = { left: SIDE, top: 0, right: width - SIDE, bottom: height - AXIS };
     const bars = [...lanes].map(([{ number, members, seconds, start_t, end_t }, lane]) => (
       <rect
         x={across(start_t)}
@@ -58,22 +58,21 @@ export function Timeline({ film, groups, time, choose }: Props) {
         </title>
       </rect>
     ));
-    return <g>{[marks, bars]}</g>;
+    return (
+      <g>
+        <Axis side="bottom" area={area} title={unit} marks={marks.map(([t, text]) => [across(t), text])} />
+        {bars}
+      </g>
+    );
   }, [groups, width, height, chosen, start, end]);
   return (
-    <section class="panel timeline">
-      <header>
-        <h2>When the listed groups were together</h2>
-        <span class="quiet">
-          {film.absolute ? `Time in UTC, from ${instant(start, true).slice(0, 10)}` : "Time in seconds"}
-        </span>
-      </header>
+    <Panel title="When the listed groups were together" class="timeline">
       <div class="plot" ref={box}>
         <svg role="img" aria-label="Timeline of the groups">
           {drawing}
           <line class="cursor" x1={across(time)} x2={across(time)} y2={Math.max(height - AXIS, 0)} />
         </svg>
       </div>
-    </section>
+    </Panel>
   );
 }

@@ -1,10 +1,11 @@
 /** A scene that can be turned, zoomed and picked from. */
-import { Deck, OrbitView, type PickingInfo } from "@deck.gl/core";
+import { OrbitView, type PickingInfo } from "@deck.gl/core";
 import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import { useList } from "../../address";
-import { type Colour, GREY } from "../../colours";
+import { type Colour, grey, INK } from "../../colours";
+import { useDeck } from "../../map/deck";
 import { useSize } from "../../parts/size";
 import { Problem } from "../../parts/states";
 import { Frame } from "./Frame";
@@ -22,13 +23,10 @@ interface Props {
 /** Each is the turn and the tilt in degrees, and the zoom from that which fits. */
 const CAMERAS = { Corner: [-30, 22, 0], Front: [0, 0, 0.3], Top: [0, 89.9, 0.3] };
 const VIEW = new OrbitView({ orbitAxis: "Z", orthographic: true, near: -1e4, far: 1e4, controller: true });
-const INK = [31, 35, 40] as const;
 
 export function Orbit({ scene, paint, picked, onPick, children }: Props) {
   const [box, size] = useSize();
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const deck = useRef<Deck<any> | null>(null);
-  const [status, setStatus] = useState("starting");
+  const { canvas, deck, status, failure } = useDeck();
   const [saved, save] = useList("orbit");
   const given = saved.map(Number);
   const [turn, tilt, zoom, ...target] =
@@ -48,7 +46,7 @@ export function Orbit({ scene, paint, picked, onPick, children }: Props) {
     const crowding = Math.sqrt(new Set(scene.rows).size);
     return {
       lines: segments(scene, paint),
-      shadows: segments(scene, () => GREY, -scene.half[2]),
+      shadows: segments(scene, grey, -scene.half[2]),
       dots: dots(scene),
       opacity: Math.min(Math.max(12 / crowding, 0.15), 1),
       width: Math.min(Math.max(20 / crowding, 1.2), 3),
@@ -61,24 +59,12 @@ export function Orbit({ scene, paint, picked, onPick, children }: Props) {
   }, [scene, picked]);
 
   useEffect(() => {
-    deck.current = new Deck({
-      canvas: canvas.current,
-      deviceProps: { type: "webgl" },
-      views: VIEW,
-      pickingRadius: 5,
-      onAfterRender: () => setStatus("drawn"),
-      onError: (error) =>
-        setStatus(`The cube cannot be drawn, most often because WebGL is off: ${error.message}`),
-    });
-    return () => deck.current?.finalize();
-  }, []);
-
-  useEffect(() => {
     if (!viewport) return;
     const { opacity, width } = drawn;
     // Translucent lines must not hide those behind them.
     const parameters = { depthCompare: "always" } as const;
     deck.current!.setProps({
+      views: VIEW,
       viewState: state,
       layers: [
         new LineLayer({ id: "shadows", data: drawn.shadows, opacity: opacity / 2, parameters }),
@@ -127,7 +113,7 @@ export function Orbit({ scene, paint, picked, onPick, children }: Props) {
         ))}
       </div>
       {children}
-      <Problem error={status.startsWith("The") ? status : null} />
+      <Problem error={failure} />
     </div>
   );
 }

@@ -1,7 +1,8 @@
 /** Trajectories as lines in a box that is centred on 0 and at most 2 wide. */
 import type { Colour } from "../../colours";
 import { near } from "../../map/camera";
-import { type Axis, groundAxis, timeAxis } from "./axes";
+import { lineData, usualRange } from "../../map/deck";
+import { type CubeAxis, groundAxis, timeAxis } from "./axes";
 
 export interface Fixes {
   geographic: boolean;
@@ -22,7 +23,7 @@ export interface Fixes {
 }
 
 export interface Scene {
-  axes: Axis[];
+  axes: CubeAxis[];
   /** Half the box's size along each axis. */
   half: number[];
   /** Where a value lies along an axis. */
@@ -54,11 +55,9 @@ export function sceneOf(data: Fixes, shows: (row: number) => boolean): Scene | n
   });
   if (!rows.length) return null;
 
-  // A few wild fixes must not shrink the rest.
   const [x, y, z] = [0, 1, 2].map((axis) => {
-    const sorted = Float64Array.from(ends, (fix) => value(fix, axis)).sort();
-    const trimmed = axis < 2 ? Math.floor(sorted.length / 2000) : 0;
-    const [low, high] = [sorted[trimmed], sorted[sorted.length - 1 - trimmed]];
+    const values = Float64Array.from(ends, (fix) => value(fix, axis));
+    const [low, high] = axis < 2 ? usualRange(values) : [values.sort()[0], values.at(-1)!];
     return { low, high, middle: (low + high) / 2, span: high - low };
   });
   const squeeze = geographic ? Math.max(Math.cos((y.middle * Math.PI) / 180), 0.05) : 1;
@@ -85,15 +84,9 @@ export function sceneOf(data: Fixes, shows: (row: number) => boolean): Scene | n
 export function segments({ from, to, rows }: Scene, paint: (row: number) => Colour, floor?: number) {
   const colours = new Uint8Array(4 * rows.length).fill(255);
   rows.forEach((row, i) => colours.set(paint(row), 4 * i));
-  const at = (ends: Float32Array) => ({
-    value: floor === undefined ? ends : ends.map((value, i) => (i % 3 === 2 ? floor : value)),
-    size: 3,
-  });
-  const getColor = { value: colours, size: 4, normalized: true };
-  return {
-    length: rows.length,
-    attributes: { getSourcePosition: at(from), getTargetPosition: at(to), getColor },
-  };
+  const lowered = (ends: Float32Array) =>
+    floor === undefined ? ends : ends.map((value, i) => (i % 3 === 2 ? floor : value));
+  return lineData(lowered(from), lowered(to), 3, colours);
 }
 
 /** The segments that have no length, such as single fixes. */

@@ -1,15 +1,18 @@
 /** One feature: a histogram for each cluster over one axis, with its quartiles and median. */
 import type { Schemas } from "../../api/requests";
 import { type Colour, css } from "../../colours";
-import { percent, rounded, whole } from "../../format";
+import { brief, clusterName, percent, rounded, titled, whole, withUnit } from "../../format";
 import { useSize } from "../../parts/size";
-import { brief, multiples, ticks } from "../../plots/ticks";
+import { Axis } from "../../plots/Axis";
+import { multiples, ticks } from "../../plots/ticks";
 import "./features.css";
 
 interface Props {
   of: Schemas["Distribution"];
   clusters: number[];
   colourOf: (cluster: number) => Colour;
+  /** Whether the rows are clusters, and show their numbers. */
+  named: boolean;
 }
 
 const [LEFT, RIGHT, AXIS] = [38, 60, 18];
@@ -28,11 +31,11 @@ function marks({ feature, scale, edges }: Schemas["Distribution"]): number[] {
   return COUNTS.includes(feature) ? found.filter(Number.isInteger) : found;
 }
 
-export function Histograms({ of, clusters, colourOf }: Props) {
+export function Histograms({ of, clusters, colourOf, named }: Props) {
   const [box, { width }] = useSize();
   const { feature, edges, unit } = of;
   const rows = clusters.map((cluster) => of.clusters.find((one) => one.cluster === cluster));
-  const pitch = Math.max(13, Math.min(30, 150 / clusters.length));
+  const pitch = Math.max(13, Math.min(60, 150 / clusters.length));
   const along = of.scale === "log" ? (value: number) => Math.log(Math.max(value, edges[0])) : Number;
   const [low, high] = [along(edges[0]), along(edges.at(-1)!)];
   const x = (value: number) =>
@@ -41,10 +44,7 @@ export function Histograms({ of, clusters, colourOf }: Props) {
   return (
     <figure class="histograms" aria-label={feature} ref={box}>
       <figcaption title={of.meaning}>
-        <b>
-          {feature.replace("_", " ")}
-          {unit && `, ${unit}`}
-        </b>
+        <b>{withUnit(titled(feature), unit)}</b>
         {of.scale === "log" && <span class="quiet">log scale</span>}
         {of.clusters.length > 1 && (
           <span class="quiet separation" title="The share of its variance that lies between the clusters">
@@ -53,12 +53,11 @@ export function Histograms({ of, clusters, colourOf }: Props) {
         )}
       </figcaption>
       <svg height={bottom + AXIS}>
-        {marks(of).map((value) => (
-          <g class="tick" transform={`translate(${x(value)})`}>
-            <line y2={bottom + 3} />
-            <text y={bottom + 11}>{brief(value)}</text>
-          </g>
-        ))}
+        <Axis
+          side="bottom"
+          area={{ left: LEFT, top: 0, right: width - RIGHT, bottom }}
+          marks={marks(of).map((value) => [x(value), brief(value)])}
+        />
         <text class="median" x={width} y={bottom + 11}>
           median
         </text>
@@ -76,7 +75,7 @@ export function Histograms({ of, clusters, colourOf }: Props) {
           return (
             <g transform={`translate(0 ${pitch * (i + 1) - 2})`}>
               <text class="name" x={LEFT - 6} y={-4}>
-                {clusters[i] < 0 ? "noise" : clusters[i]}
+                {named && clusterName(clusters[i])}
               </text>
               <text class="median" x={width} y={-4}>
                 {rounded(median)}

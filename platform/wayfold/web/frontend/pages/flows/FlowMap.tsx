@@ -3,26 +3,30 @@ import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { useNumber, useParameter } from "../../address";
 import type { Loaded } from "../../api/hooks";
-import type { Run, Schemas } from "../../api/requests";
-import { type Colour, GREY, RED, SLATE } from "../../colours";
-import { counted, duration, whole } from "../../format";
-import { useRunShapes } from "../../map/shapes";
+import type { Dataset, Run, Schemas } from "../../api/requests";
+import { type Colour, grey, RED, SLATE } from "../../colours";
+import { clusterName, counted, duration, whole } from "../../format";
+import { useShapes } from "../../map/shapes";
 import { TrajectoryMap } from "../../map/TrajectoryMap";
-import { Swatch } from "../../parts/runs";
+import { Select, Toggle } from "../../parts/controls";
+import { Key } from "../../parts/facts";
+import { Layout, Panel } from "../../parts/layout";
 import { Awaiting, Problem } from "../../parts/states";
+import { Choice, Table } from "../../parts/Table";
 import { busyPart, type Flow, flowLayers, totals } from "./arrows";
-import "./flows.css";
 
 interface Props {
-  run: Run;
+  of: Run | Dataset;
   loaded: Loaded<Schemas["Flows"]>;
   colourOf: (cluster: number) => Colour;
-  /** The panel's first controls. */
+  /** The list of clusters, what stands beside the panel's title, and its first controls. */
+  list?: ComponentChildren;
+  tools?: ComponentChildren;
   children?: ComponentChildren;
 }
 
-const MOST_ROWS = 50;
-const [grey, nothing] = [() => GREY, () => null];
+const MOST_LISTED = 50;
+const nothing = () => null;
 
 function binName(by: string, bin: number): string {
   if (by === "hour") return `${bin}:00 to ${bin + 1}:00`;
@@ -31,17 +35,8 @@ function binName(by: string, bin: number): string {
   return day.toLocaleString("en-US", { [by]: "long" });
 }
 
-function Toggle({ name, children }: { name: string; children: string }) {
-  const [on, set] = useParameter(name);
-  return (
-    <label>
-      <input type="checkbox" checked={!!on} onChange={() => set(on ? null : 1)} /> {children}
-    </label>
-  );
-}
-
-export function FlowMap({ run, loaded, colourOf, children }: Props) {
-  const [shapes, map] = [useRunShapes(run), loaded.value];
+export function FlowMap({ of, loaded, colourOf, list, tools, children }: Props) {
+  const [shapes, map] = [useShapes(of), loaded.value];
   const [[askedBin, setBin], [least, setLeast]] = [useNumber("bin"), useNumber("least")];
   const [[picked, pick], [withCells], [withTracks]] = ["flow", "cells", "tracks"].map(useParameter);
   const bins = useMemo(
@@ -72,10 +67,78 @@ export function FlowMap({ run, loaded, colourOf, children }: Props) {
     [shapes.value, map?.trajectories],
   );
   const isClustered = map?.visits[0]?.cluster != null;
-  const listed = [...flows.slice(0, MOST_ROWS)];
-  listed.unshift(...flows.slice(MOST_ROWS).filter((flow) => flow.key === picked));
+  const panel = (
+    <Panel title="Flows" class="fills" tools={tools}>
+      {children}
+      <Problem error={loaded.error} />
+      {map && bins.length > 0 && (
+        <div class="row">
+          Show
+          <Select
+            label="Time bin"
+            value={bin}
+            onChange={(value) => setBin(value ? +value : null)}
+            options={[
+              ["", "all times"],
+              ...bins.map((one) => [one, binName(map.parameters.by, one)] as const),
+            ]}
+          />
+          <span class="quiet">{map.parameters.timezone}</span>
+        </div>
+      )}
+      <label>
+        Least moves
+        <input
+          type="number"
+          min={1}
+          value={least ?? 1}
+          onChange={(event) => setLeast(event.currentTarget.valueAsNumber || null)}
+        />
+      </label>
+      {map && (
+        <p class="quiet" role="status">
+          {counted(flows.length, "flow")} among {counted(map.cells.length, "cell")}, from{" "}
+          {map.counted < map.trajectories && `a sample of ${whole(map.counted)} of `}
+          {counted(map.trajectories, "trajectory")}.
+        </p>
+      )}
+      <Table
+        class="dense"
+        rows={flows}
+        limit={[MOST_LISTED, null]}
+        keyOf={(flow) => flow.key}
+        chosen={picked}
+        onChoose={pick}
+        columns={[
+          {
+            title: "Cells",
+            cell: (flow) => (
+              <Choice>
+                {flow.origin} → {flow.destination}
+              </Choice>
+            ),
+          },
+          { title: "Moves", number: (flow) => whole(flow.moves) },
+          { title: "Mean time", number: (flow) => duration(flow.seconds) },
+          isClustered && {
+            title: "Mostly",
+            meaning: "An arrow has the colour of the cluster that makes most of its moves",
+            cell: ({ shares }) => (
+              <span
+                title={shares
+                  .map(([cluster, count]) => `${clusterName(cluster!)}: ${whole(count)}`)
+                  .join("\n")}
+              >
+                <Key colour={colour(shares[0][0])}>{clusterName(shares[0][0]!)}</Key>
+              </span>
+            ),
+          },
+        ]}
+      />
+    </Panel>
+  );
   return (
-    <div class="flows" aria-busy={!loaded.fresh}>
+    <Layout left={list} right={panel} busy={!loaded.fresh}>
       {shapes.value && (map || loaded.error) ? (
         <TrajectoryMap
           shapes={shapes.value}
@@ -84,83 +147,17 @@ export function FlowMap({ run, loaded, colourOf, children }: Props) {
           layers={layers}
           onPoint={(_, arrow) => pick(arrow?.flow.key ?? null)}
         >
+          <Toggle name="cells" title="Draw the outlines of the cells">
+            Cells
+          </Toggle>
+          <Toggle name="tracks" title="Draw the trajectories under the arrows">
+            Tracks
+          </Toggle>
           {map && <span>Widest arrow: {counted(most, "move")}. Circles: starts and ends</span>}
         </TrajectoryMap>
       ) : (
         <Awaiting for={[shapes]} class="map" />
       )}
-      <section class="panel">
-        {children}
-        <Problem error={loaded.error} />
-        {map && bins.length > 0 && (
-          <label>
-            Show
-            <select
-              aria-label="Time bin"
-              value={bin ?? ""}
-              onChange={({ currentTarget: { value } }) => setBin(value ? +value : null)}
-            >
-              <option value="">all times</option>
-              {bins.map((one) => (
-                <option value={one}>{binName(map.parameters.by, one)}</option>
-              ))}
-            </select>
-            <span class="quiet">{map.parameters.timezone}</span>
-          </label>
-        )}
-        <div class="row">
-          <label>
-            Least moves
-            <input
-              type="number"
-              min={1}
-              value={least ?? 1}
-              onChange={(event) => setLeast(event.currentTarget.valueAsNumber || null)}
-            />
-          </label>
-          <Toggle name="cells">Cells</Toggle>
-          <Toggle name="tracks">Tracks</Toggle>
-        </div>
-        {map && (
-          <p class="quiet" role="status">
-            {counted(flows.length, "flow")} among {counted(map.cells.length, "cell")}, from{" "}
-            {map.counted < map.trajectories && `a sample of ${whole(map.counted)} of `}
-            {counted(map.trajectories, "trajectory", "trajectories")}.
-          </p>
-        )}
-        <div class="scrolls">
-          <table>
-            <thead>
-              <tr>
-                <th>Cells</th>
-                <th class="number">Moves</th>
-                <th class="number">Mean time</th>
-                {isClustered && (
-                  <th title="An arrow has the colour of the cluster that makes most of its moves">Mostly</th>
-                )}
-              </tr>
-            </thead>
-            <tbody>
-              {listed.map(({ key, origin, destination, moves, seconds, shares }) => (
-                <tr key={key} aria-selected={key === picked}>
-                  <td>
-                    <button class="link" onClick={() => pick(key === picked ? null : key)}>
-                      {origin} → {destination}
-                    </button>
-                  </td>
-                  <td class="number">{whole(moves)}</td>
-                  <td class="number">{seconds === null ? "–" : duration(seconds)}</td>
-                  {isClustered && (
-                    <td title={shares.map(([cluster, count]) => `${cluster}: ${whole(count)}`).join("\n")}>
-                      <Swatch colour={colour(shares[0][0])} /> {shares[0][0] === -1 ? "noise" : shares[0][0]}
-                    </td>
-                  )}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
-      </section>
-    </div>
+    </Layout>
   );
 }

@@ -1,8 +1,9 @@
 /** A flow map's counts as shapes on the map. */
 import { LineLayer, ScatterplotLayer, SolidPolygonLayer } from "@deck.gl/layers";
 import type { Schemas } from "../../api/requests";
-import type { Colour } from "../../colours";
+import { type Colour, INK } from "../../colours";
 import { near } from "../../map/camera";
+import type { Layers } from "../../map/deck";
 import type { Shapes } from "../../map/shapes";
 
 type Flows = Schemas["Flows"];
@@ -24,11 +25,7 @@ const DEGREE = 111_320;
 /** The widest arrow, in radii. */
 const WIDEST = 0.45;
 
-function grouped<Row, Key>(rows: Row[], keyOf: (row: Row) => Key): [Key, Row[]][] {
-  const groups = new Map(rows.map((row): [Key, Row[]] => [keyOf(row), []]));
-  for (const row of rows) groups.get(keyOf(row))!.push(row);
-  return [...groups];
-}
+const grouped = <Row, Key>(rows: Row[], keyOf: (row: Row) => Key) => [...Map.groupBy(rows, keyOf)];
 
 /** The flows of one time bin or of all, the busiest first. */
 export function totals(rows: Flows["moves"], bin: number | null): Flow[] {
@@ -91,7 +88,7 @@ interface Drawing {
   colourOf: (flow: Flow) => Colour;
 }
 
-export function flowLayers({ map, flows, most, geographic, withCells, colourOf }: Drawing) {
+export function flowLayers({ map, flows, most, geographic, withCells, colourOf }: Drawing): Layers {
   const radius = map.parameters.radius!;
   const centre = (cell: number): Point => [map.cells[cell].x, map.cells[cell].y];
   const rings = withCells ? map.cells.map((cell) => cell.outline as Point[]) : [];
@@ -146,7 +143,7 @@ export function flowLayers({ map, flows, most, geographic, withCells, colourOf }
         getRadius: ({ count }) => 5.5 * Math.sqrt(count / mostEnds),
         radiusUnits: "pixels",
         getFillColor: [255, 255, 255],
-        getLineColor: [31, 35, 40],
+        getLineColor: [...INK],
         lineWidthUnits: "pixels",
         stroked: true,
       }),

@@ -2,12 +2,14 @@
 import { setParameter, useNumber } from "../../address";
 import { useApi } from "../../api/hooks";
 import { getPacked, path, type Run, withQuery } from "../../api/requests";
-import { useRunShapes } from "../../map/shapes";
+import { lengthUnit } from "../../format";
+import { useShapes } from "../../map/shapes";
+import { Layout } from "../../parts/layout";
 import { Awaiting } from "../../parts/states";
-import "../companions/companions.css";
 import { GroupList, useGroups } from "../companions/GroupList";
 import { Player } from "../companions/Player";
 import type { Film } from "../companions/positions";
+import "../companions/companions.css";
 
 function choose(group: number | null) {
   setParameter("group", group);
@@ -16,12 +18,14 @@ function choose(group: number | null) {
 
 export default function Companions({ run }: { run: Run }) {
   const [group] = useNumber("group");
-  const [shapes, listed] = [useRunShapes(run), useGroups(run)];
+  const [shapes, listed] = [useShapes(run), useGroups(run)];
   const film = useApi<Film>(withQuery(path`/runs/${run.name}/playback`, { group }), { read: getPacked });
-  const unit = shapes.value?.geographic === false ? "units" : "m";
+  const unit = lengthUnit(shapes.value?.geographic);
   return (
-    <div class="companions">
-      <GroupList run={run} listed={listed} unit={unit} chosen={group} choose={choose} />
+    <Layout
+      left={<GroupList run={run} listed={listed} unit={unit} chosen={group} choose={choose} />}
+      leftWidth="470px"
+    >
       {shapes.value && film.value && listed.value ? (
         <Player
           shapes={shapes.value}
@@ -34,6 +38,6 @@ export default function Companions({ run }: { run: Run }) {
       ) : (
         <Awaiting for={[shapes, film, listed]} class="map" />
       )}
-    </div>
+    </Layout>
   );
 }

@@ -3,8 +3,10 @@ import { useMemo } from "preact/hooks";
 import { useNumber } from "../../address";
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas } from "../../api/requests";
+import { clusterName } from "../../format";
+import { Select } from "../../parts/controls";
+import { usePalette } from "../clusters/summary";
 import { FlowMap } from "../flows/FlowMap";
-import { usePalette } from "../run/Summary";
 
 export default function StoredFlows({ run }: { run: Run }) {
   const loaded = useApi<Schemas["Flows"]>(path`/flows/${run.name}`);
@@ -19,21 +21,15 @@ export default function StoredFlows({ run }: { run: Run }) {
     return { ...map, visits, moves: map.moves.filter(isOwn), trajectories, counted: trajectories };
   }, [loaded.value, only]);
   return (
-    <FlowMap run={run} loaded={{ ...loaded, value }} colourOf={usePalette(source)}>
-      <h2>Flows</h2>
+    <FlowMap of={run} loaded={{ ...loaded, value }} colourOf={usePalette(source)}>
       {run.within && run.within.clusters.length > 1 && (
-        <label>
-          Cluster
-          <select
-            value={only ?? ""}
-            onChange={({ currentTarget: { value } }) => setOnly(value ? +value : null)}
-          >
-            <option value="">all</option>
-            {run.within.clusters.map((one) => (
-              <option value={one}>{one < 0 ? "noise" : one}</option>
-            ))}
-          </select>
-        </label>
+        <Select
+          label="Cluster"
+          labelled
+          value={only}
+          onChange={(cluster) => setOnly(cluster ? +cluster : null)}
+          options={[["", "all"], ...run.within.clusters.map((one) => [one, clusterName(one)] as const)]}
+        />
       )}
     </FlowMap>
   );

@@ -1,16 +1,11 @@
 /** A linkage run. Its losses are distances or, for Ward, their squares. */
-import { useApi } from "../../api/hooks";
-import type { Run, Schemas } from "../../api/requests";
-import { LossUnit } from "../../plots/lossUnit";
-import { distanceUnit } from "../optics/unit";
-import { Workbench } from "../run/Workbench";
+import type { Run } from "../../api/requests";
+import { distanceUnit } from "../../format";
+import { useShapes } from "../../map/shapes";
+import { Workbench } from "../merges/Workbench";
 
 export default function Linkage({ run }: { run: Run }) {
-  const dataset = useApi<Schemas["Datasets"]>("/datasets").value?.find(({ name }) => name === run.dataset);
-  const unit = dataset ? distanceUnit(run, dataset.geographic) : "";
-  return (
-    <LossUnit.Provider value={unit && run.parameters.linkage === "ward" ? `${unit}²` : unit}>
-      <Workbench run={run} />
-    </LossUnit.Provider>
-  );
+  const shapes = useShapes(run).value;
+  const unit = shapes ? distanceUnit(run, shapes.geographic) : "";
+  return <Workbench run={run} unit={unit && run.parameters.linkage === "ward" ? `${unit}²` : unit} />;
 }

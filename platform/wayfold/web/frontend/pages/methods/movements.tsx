@@ -1,24 +1,25 @@
 /** Most likely movements: ask between two places, or about one cell, in one period or two. */
 import { useState } from "preact/hooks";
-import { setParameter, useParameter } from "../../address";
+import { setParameter, useFlag } from "../../address";
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas } from "../../api/requests";
 import { near } from "../../map/camera";
-import { useRunShapes } from "../../map/shapes";
+import { useShapes } from "../../map/shapes";
 import type { Box } from "../../map/TrajectoryMap";
+import { Layout } from "../../parts/layout";
 import { Awaiting } from "../../parts/states";
-import "../movements/movements.css";
 import { Period } from "../movements/Period";
 import { Asking, type End, useQuestion } from "../movements/Question";
 import { Validation } from "../movements/Validation";
+import "../movements/movements.css";
 
 export default function Movements({ run }: { run: Run }) {
-  const shapes = useRunShapes(run);
+  const shapes = useShapes(run);
   const timetable = useApi<Schemas["Timetable"]>(path`/runs/${run.name}/timetable`);
   const question = useQuestion();
   const [drawing, setDrawing] = useState<End | null>(null);
-  const [comparing, setComparing] = useParameter("compare");
-  if (!shapes.value || !timetable.value) return <Awaiting for={[shapes, timetable]} class="workbench" />;
+  const [comparing, toggleComparing] = useFlag("compare");
+  if (!shapes.value || !timetable.value) return <Awaiting for={[shapes, timetable]} class="layout" />;
   const { geographic } = shapes.value;
 
   /** Longitudes on the first copy of the world, and no more digits than a click can mean. */
@@ -33,31 +34,32 @@ export default function Movements({ run }: { run: Run }) {
     setDrawing(drawing === "from" && !question.to ? "to" : null);
   };
 
+  const panels = [
+    <Asking question={question} drawing={drawing} onDraw={setDrawing} />,
+    <Validation run={run} geographic={geographic} />,
+  ];
   return (
-    <div class="movements">
-      <aside>
-        <Asking question={question} drawing={drawing} onDraw={setDrawing} />
-        <Validation run={run} geographic={geographic} />
-      </aside>
-      {(comparing ? ["", "2"] : [""]).map((suffix) => (
-        <Period
-          key={suffix}
-          run={run}
-          suffix={suffix}
-          shapes={shapes.value!}
-          timetable={timetable.value!}
-          question={question}
-          drawing={drawing}
-          onBox={drawn}
-          onPoint={(at) => setParameter("cell", written(at.slice(0, 2)))}
-        >
-          {(suffix || !comparing) && (
-            <button onClick={() => setComparing(comparing ? null : 1)}>
-              {comparing ? "Close" : "Compare with another period"}
-            </button>
-          )}
-        </Period>
-      ))}
-    </div>
+    <Layout left={panels} leftWidth="315px">
+      <div class="periods">
+        {(comparing ? ["", "2"] : [""]).map((suffix) => (
+          <Period
+            key={suffix}
+            run={run}
+            suffix={suffix}
+            shapes={shapes.value!}
+            timetable={timetable.value!}
+            question={question}
+            drawing={drawing}
+            onBox={drawn}
+            onStopDrawing={() => setDrawing(null)}
+            onPoint={(at) => setParameter("cell", written(at.slice(0, 2)))}
+          >
+            {(suffix || !comparing) && (
+              <button onClick={toggleComparing}>{comparing ? "Close" : "Compare with another period"}</button>
+            )}
+          </Period>
+        ))}
+      </div>
+    </Layout>
   );
 }

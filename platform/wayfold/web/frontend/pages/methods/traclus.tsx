@@ -1,28 +1,27 @@
 /** A TRACLUS run: its corridors on the map, their segments, and the curve that chose eps. */
 import { LineLayer } from "@deck.gl/layers";
 import { useMemo } from "preact/hooks";
-import { useNumber, useParameter } from "../../address";
+import { useFlag, useNumber } from "../../address";
 import { useApi } from "../../api/hooks";
 import { getPacked, path, type Run, type Schemas, withQuery } from "../../api/requests";
-import { clusterColour } from "../../colours";
-import { percent, rounded, whole } from "../../format";
-import { useRunShapes } from "../../map/shapes";
+import { clusterColour, grey } from "../../colours";
+import { lengthUnit, percent, rounded, whole, withUnit } from "../../format";
+import { asRoutes, routeDrawing } from "../../map/routes";
+import { useShapes } from "../../map/shapes";
 import { TrajectoryMap } from "../../map/TrajectoryMap";
-import { Swatch } from "../../parts/runs";
-import { Awaiting } from "../../parts/states";
-import { arrows, grey, lineLayers, lineTag, Warnings } from "../traclass/drawing";
-import { EntropyCurve } from "../traclass/EntropyCurve";
-import "../traclass/traclass.css";
+import { Toggle } from "../../parts/controls";
+import { Layout, Panel } from "../../parts/layout";
+import { Awaiting, Problem } from "../../parts/states";
+import { Choice, MOST_ROWS, Table } from "../../parts/Table";
+import { EntropyCurve } from "../traclus/EntropyCurve";
 
-interface Members {
+interface Segments {
   origin: [number, number];
   clusters: Int32Array;
   ends: Float32Array;
 }
 
-const [MOST_ROWS, MOST_TAGS] = [300, 40];
-
-function memberLayer({ origin, clusters, ends }: Members) {
+function segmentLayer({ origin, clusters, ends }: Segments) {
   const at = (i: number): [number, number] => [origin[0] + ends[i], origin[1] + ends[i + 1]];
   return new LineLayer({
     id: "segments",
@@ -34,109 +33,79 @@ function memberLayer({ origin, clusters, ends }: Members) {
 }
 
 export default function Traclus({ run }: { run: Run }) {
-  const shapes = useRunShapes(run);
+  const shapes = useShapes(run);
   const loaded = useApi<Schemas["CorridorReport"]>(path`/runs/${run.name}/corridors`);
-  const [chosen, choose] = useNumber("corridor");
-  const [all, showAll] = useParameter("segments");
-  const members = useApi<Members>(
-    all || chosen !== null
-      ? withQuery(path`/runs/${run.name}/segments`, { cluster: chosen ?? undefined })
-      : null,
+  const [[chosen, choose], [all]] = [useNumber("corridor"), useFlag("segments")];
+  const segments = useApi<Segments>(
+    all || chosen !== null ? withQuery(path`/runs/${run.name}/segments`, { cluster: chosen }) : null,
     { read: getPacked },
   ).value;
   const report = loaded.value;
-  const lines = useMemo(
-    () =>
-      (report?.corridors ?? []).map((one) => ({
-        ...one,
-        colour: clusterColour(one.cluster),
-        faint: chosen !== null && chosen !== one.cluster,
-      })),
-    [report, chosen],
-  );
-  const layers = useMemo(
-    () => [...(members ? [() => memberLayer(members)] : []), ...lineLayers(lines)],
-    [lines, members],
-  );
-  if (!shapes.value || !report) return <Awaiting for={[shapes, loaded]} class="subroutes" />;
+  const drawing = useMemo(() => {
+    const routes = routeDrawing(
+      asRoutes(report?.corridors ?? [], clusterColour, chosen),
+      !!run.parameters.directed,
+    );
+    return segments ? { ...routes, layers: [() => segmentLayer(segments), ...routes.layers] } : routes;
+  }, [report, chosen, segments]);
+  if (!shapes.value || !report) return <Awaiting for={[shapes, loaded]} class="layout" />;
 
-  const unit = shapes.value.geographic ? "m" : "units";
-  const { eps, min_lns, min_trajectories, directed } = run.parameters as Record<string, number>;
+  const unit = lengthUnit(shapes.value.geographic);
+  const { eps, min_lns, min_trajectories } = run.parameters as Record<string, number>;
+  const covered = `${percent(run.metrics.length_in_corridors, 0)} of the length of ${whole(run.metrics.segments)} segments`;
+  const panels = (
+    <>
+      {report.warnings.map((warning) => (
+        <Problem error={warning} />
+      ))}
+      <Panel title="Corridors" class="corridors fills" tools={<span class="quiet">{covered}</span>}>
+        <Table
+          rows={report.corridors}
+          empty="No stretch is shared by enough trajectories."
+          limit={[MOST_ROWS, "The export has all."]}
+          keyOf={(one) => one.cluster}
+          chosen={chosen}
+          onChoose={choose}
+          columns={[
+            {
+              title: "Corridor",
+              cell: ({ cluster }) => <Choice colour={clusterColour(cluster)}>{cluster}</Choice>,
+            },
+            {
+              title: "Trajectories",
+              meaning: "Those that have a segment in it",
+              number: (one) => whole(one.trajectories),
+            },
+            { title: "Segments", number: (one) => whole(one.segments) },
+            {
+              title: withUnit("Length", unit),
+              meaning: "It has none where too few segments lie side by side to give a line",
+              number: (one) => rounded(one.length || null),
+            },
+          ]}
+        />
+      </Panel>
+      <Panel title="Neighbourhoods" class={report.curve.length ? "under" : ""}>
+        <p class="quiet">
+          eps is {rounded(eps)} {unit}, {report.curve.length ? "where the entropy is least" : "as given"}. A
+          core has {min_lns} neighbours, and a corridor {min_trajectories} trajectories.
+        </p>
+        {!!report.curve.length && <EntropyCurve curve={report.curve} eps={eps} unit={unit} />}
+      </Panel>
+    </>
+  );
   return (
-    <div class="subroutes">
+    <Layout right={panels} rightWidth="400px">
       <TrajectoryMap
+        {...drawing}
         shapes={shapes.value}
         paint={grey}
-        layers={layers}
-        overlay={directed ? arrows(lines) : undefined}
-        tags={lines.slice(0, MOST_TAGS).map(lineTag)}
         onPoint={(_, one) => choose(one?.cluster ?? null)}
       >
-        <button
-          aria-pressed={!!all}
-          title="Colour the segments of every corridor"
-          onClick={() => showAll(all ? null : 1)}
-        >
+        <Toggle name="segments" title="Colour the segments of every corridor">
           Segments
-        </button>
+        </Toggle>
       </TrajectoryMap>
-      <aside>
-        <Warnings warnings={report.warnings} />
-        <section class="panel fills">
-          <header>
-            <h2>Corridors</h2>
-            <span class="quiet">
-              {percent(run.metrics.length_in_corridors, 0)} of the length of {whole(run.metrics.segments)}{" "}
-              segments
-            </span>
-          </header>
-          <div class="scrolls">
-            <table class="corridors">
-              <thead>
-                <tr>
-                  <th>Corridor</th>
-                  <th class="number" title="Those that have a segment in it">
-                    Trajectories
-                  </th>
-                  <th class="number">Segments</th>
-                  <th class="number">Length, {unit}</th>
-                </tr>
-              </thead>
-              <tbody>
-                {lines.slice(0, MOST_ROWS).map((one) => (
-                  <tr aria-selected={one.cluster === chosen}>
-                    <td>
-                      <button
-                        class="link"
-                        onClick={() => choose(one.cluster === chosen ? null : one.cluster)}
-                      >
-                        <Swatch colour={one.colour} /> {one.cluster}
-                      </button>
-                    </td>
-                    <td class="number">{whole(one.trajectories)}</td>
-                    <td class="number">{whole(one.segments)}</td>
-                    <td
-                      class="number"
-                      title={one.length ? undefined : "Too few segments lie side by side to give a line"}
-                    >
-                      {rounded(one.length || null)}
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-            {lines.length > MOST_ROWS && <p class="quiet">The export has all {whole(lines.length)}.</p>}
-          </div>
-        </section>
-        <section class={`panel ${report.curve.length ? "entropy" : ""}`}>
-          <h2>Neighbourhoods</h2>
-          <p class="quiet">
-            eps is {rounded(eps)} {unit}, {report.curve.length ? "where the entropy is least" : "as given"}. A
-            core has {min_lns} neighbours, and a corridor {min_trajectories} trajectories.
-          </p>
-          {!!report.curve.length && <EntropyCurve curve={report.curve} eps={eps} unit={unit} />}
-        </section>
-      </aside>
-    </div>
+    </Layout>
   );
 }

@@ -1,9 +1,11 @@
 /** Places and ranked paths, as SVG over the map. */
 import { type Colour, css } from "../../colours";
-import type { Tag } from "../../map/TrajectoryMap";
+import { Arrowhead } from "../../map/routes";
+import type { Tag } from "../../map/tags";
+import type { Project } from "../../map/TrajectoryMap";
 import { type End, ENDS } from "./Question";
 
-export interface Way {
+interface Way {
   path: number[][];
   colour: Colour;
 }
@@ -21,7 +23,7 @@ export function tagsOf(ways: Way[]): Tag[] {
 }
 
 interface Props {
-  project: (at: number[]) => number[];
+  project: Project;
   ways: Way[];
   /** The rank to highlight, from 1. */
   chosen: number | null;
@@ -48,7 +50,7 @@ export function Drawing({ project, ways, chosen, onChoose, places, cells }: Prop
               width={Math.max(right - left, 0) + 4}
               height={Math.max(bottom - top, 0) + 4}
             />
-            <text x={left - 2} y={top - 7}>
+            <text class="haloed" x={left - 2} y={top - 7}>
               {ENDS[end as End]}
             </text>
           </g>
@@ -56,7 +58,6 @@ export function Drawing({ project, ways, chosen, onChoose, places, cells }: Prop
       })}
       {ranks.map((rank) => {
         const { path, colour } = ways[rank - 1];
-        const [[x0, y0], [x1, y1]] = path.slice(-2).map((at) => project(at));
         const width = rank === chosen ? 6 : Math.max(9 - (7 * (rank - 1)) / Math.max(ways.length - 1, 2), 2);
         return (
           <g
@@ -67,10 +68,7 @@ export function Drawing({ project, ways, chosen, onChoose, places, cells }: Prop
           >
             {rank === chosen && <path class="halo" d={line(path)} />}
             <path d={line(path)} stroke-width={width} />
-            <polygon
-              points="-3,-8 12,0 -3,8"
-              transform={`translate(${x1},${y1}) rotate(${(Math.atan2(y1 - y0, x1 - x0) * 180) / Math.PI})`}
-            />
+            <Arrowhead along={path.slice(-2).map(project)} colour={colour} scale={1.4} />
           </g>
         );
       })}

@@ -2,17 +2,18 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 import { useNumber } from "../../address";
-import { useApi } from "../../api/hooks";
+import { useApi, useDatasets } from "../../api/hooks";
 import { path, type Run, type Schemas, withQuery } from "../../api/requests";
-import { clusterColour, GREY } from "../../colours";
+import { clusterColour, grey } from "../../colours";
 import type { Shapes } from "../../map/shapes";
 import { type Box, TrajectoryMap } from "../../map/TrajectoryMap";
+import { type Answer, Answers, rowsOf } from "./Answers";
 import { Drawing, tagsOf } from "./Drawing";
 import { type End, ENDS, type Question } from "./Question";
-import { type Answer, Ranking, rowsOf } from "./Ranking";
 import { useWhen, When } from "./When";
 
-const grey = () => GREY;
+/** Until something is asked, the busiest routes anywhere are shown. They share little, so that they cover more. */
+const OVERVIEW_OVERLAP = 0.2;
 
 interface Props {
   run: Run;
@@ -22,6 +23,7 @@ interface Props {
   question: Question;
   drawing: End | null;
   onBox: (box: Box) => void;
+  onStopDrawing: () => void;
   onPoint: (at: number[]) => void;
   children: ComponentChildren;
 }
@@ -29,11 +31,12 @@ interface Props {
 export function Period({ run, suffix, shapes, timetable, question, drawing, ...props }: Props) {
   const when = useWhen(suffix);
   const { from, to, k, ends, cell, relation } = question;
-  const url = cell
-    ? withQuery(path`/runs/${run.name}/patterns`, { place: cell, relation, k, ...when })
-    : from && to
-      ? withQuery(path`/runs/${run.name}/likely`, { origin: from, destination: to, k, ends, ...when })
-      : null;
+  const extent = useDatasets().value?.find(({ name }) => name === run.dataset)?.extent;
+  const ask = (route: string, query: object) =>
+    withQuery(path`/runs/${run.name}/${route}`, { ...query, k, ...when });
+  let url = extent ? ask("patterns", { place: extent.join(), max_overlap: OVERVIEW_OVERLAP }) : null;
+  if (cell) url = ask("patterns", { place: cell, relation });
+  else if (from && to) url = ask("likely", { origin: from, destination: to, ends });
   const answer = useApi<Answer>(url);
   const [picked, pick] = useNumber(`pick${suffix}`);
   const opened = useRef(url);
@@ -47,8 +50,8 @@ export function Period({ run, suffix, shapes, timetable, question, drawing, ...p
     [answer.value],
   );
   const chosen = picked && ways[picked - 1] ? picked : null;
-  const toggle = (rank: number) => pick(rank === chosen ? null : rank);
-  const outlines = answer.value && "cells" in answer.value ? answer.value.cells : [];
+
+  const outlines = cell && answer.value && "cells" in answer.value ? answer.value.cells : [];
   return (
     <section
       class="period"
@@ -69,22 +72,24 @@ export function Period({ run, suffix, shapes, timetable, question, drawing, ...p
             project={project}
             ways={ways}
             chosen={chosen}
-            onChoose={toggle}
+            onChoose={(rank) => pick(rank === chosen ? null : rank)}
             places={cell ? {} : { from, to }}
             cells={outlines}
           />
         )}
       >
-        {drawing && (
-          <span role="status">Drag a box, or click a cell, for the {ENDS[drawing].toLowerCase()}</span>
-        )}
+        {drawing && [
+          <span role="status">Drag a box, or click a cell, for the {ENDS[drawing].toLowerCase()}</span>,
+          <button onClick={props.onStopDrawing}>Cancel</button>,
+        ]}
       </TrajectoryMap>
-      <Ranking
+      <Answers
         answer={answer}
-        asked={!!url}
+        name={run.name}
+        everywhere={!cell}
         geographic={shapes.geographic}
         chosen={chosen}
-        onChoose={toggle}
+        onChoose={pick}
       />
     </section>
   );

@@ -1,5 +1,7 @@
 /** What is asked, apart from when: two places, or a cell. It lives in the address. */
 import { setParameter, useNumber, useParameter } from "../../address";
+import { Select } from "../../parts/controls";
+import { Panel } from "../../parts/layout";
 
 export type End = "from" | "to";
 export const ENDS: Record<End, string> = { from: "Origin", to: "Destination" };
@@ -22,7 +24,7 @@ export type Question = ReturnType<typeof useQuestion>;
 interface Props {
   question: Question;
   drawing: End | null;
-  onDraw: (end: End | null) => void;
+  onDraw: (end: End) => void;
 }
 
 export function Asking({ question, drawing, onDraw }: Props) {
@@ -31,20 +33,22 @@ export function Asking({ question, drawing, onDraw }: Props) {
     Object.entries({ ...values, cell: null }).forEach(([name, value]) => setParameter(name, value));
   return (
     <>
-      <section class="panel" aria-label="Places">
-        <header>
-          <h2>From here to there</h2>
+      <Panel
+        title="From here to there"
+        label="Places"
+        tools={
           <button disabled={!from && !to} onClick={() => change({ from: to, to: from })}>
             Swap
           </button>
-        </header>
+        }
+      >
         {(["from", "to"] as const).map((end) => (
           <div class="place">
             <button
               aria-pressed={drawing === end}
               onClick={() => {
                 change({});
-                onDraw(drawing === end ? null : end);
+                onDraw(end);
               }}
             >
               Draw {ENDS[end].toLowerCase()}
@@ -66,22 +70,21 @@ export function Asking({ question, drawing, onDraw }: Props) {
           />
           Trips need not end there
         </label>
-        <label>
-          Show up to
-          <select value={k} onChange={({ currentTarget }) => setParameter("k", currentTarget.value)}>
-            {[...new Set([...COUNTS, k])].map((count) => (
-              <option value={count}>{count}</option>
-            ))}
-          </select>
-        </label>
-      </section>
-      <section class="panel" aria-label="Patterns">
-        <header>
-          <h2>Patterns at a cell</h2>
-          {cell && <button onClick={() => change({})}>Clear</button>}
-        </header>
+        <Select
+          label="Show up to"
+          labelled
+          value={k}
+          options={[...new Set([...COUNTS, k])]}
+          onChange={(count) => setParameter("k", count)}
+        />
+      </Panel>
+      <Panel
+        title="Patterns at a cell"
+        label="Patterns"
+        tools={cell && <button onClick={() => change({})}>Clear</button>}
+      >
         {cell ? (
-          <div class="row">
+          <div class="chips">
             {Object.entries(RELATIONS).map(([name, title]) => (
               <button
                 aria-pressed={question.relation === name}
@@ -96,7 +99,7 @@ export function Asking({ question, drawing, onDraw }: Props) {
             Click the map for the frequent routes that start at a cell, end at it or pass through it.
           </p>
         )}
-      </section>
+      </Panel>
     </>
   );
 }

@@ -2,7 +2,9 @@
 import type { ComponentChildren } from "preact";
 import { setParameter, toggled, useParameter } from "../../address";
 import type { Schemas } from "../../api/requests";
-import { counted } from "../../format";
+import { titled } from "../../format";
+import { Select } from "../../parts/controls";
+import { Hours } from "../../parts/facts";
 
 const DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const HOURS = Array.from({ length: 25 }, (_, hour) => hour);
@@ -44,17 +46,18 @@ export function When({ suffix, timetable, children }: Props) {
     last &&
     Date.parse(last.slice(0, 10)) - Date.parse(first.slice(0, 10)) >= WEEK_MILLISECONDS;
   const choice = (label: string, value: number, options: number[], onChoose: (hour: number) => void) => (
-    <select aria-label={label} value={value} onChange={({ currentTarget }) => onChoose(+currentTarget.value)}>
-      {options.map((hour) => (
-        <option value={hour}>{String(hour).padStart(2, "0")}:00</option>
-      ))}
-    </select>
+    <Select
+      label={label}
+      value={value}
+      options={options.map((hour) => [hour, `${String(hour).padStart(2, "0")}:00`])}
+      onChange={(hour) => onChoose(+hour)}
+    />
   );
 
   return (
-    <div class="panel when">
+    <div class="panel strip">
       {dated && (
-        <div class="days" role="group" aria-label="Days">
+        <div class="chips" role="group" aria-label="Days">
           <button aria-pressed={!days.length} onClick={() => set("days", null)}>
             All
           </button>
@@ -64,7 +67,7 @@ export function When({ suffix, timetable, children }: Props) {
               disabled={!trips[i].some(Boolean) && !days.includes(day)}
               onClick={() => set("days", toggled(days, day).join(","))}
             >
-              {day[0].toUpperCase() + day.slice(1)}
+              {titled(day)}
             </button>
           ))}
         </div>
@@ -74,15 +77,7 @@ export function When({ suffix, timetable, children }: Props) {
         to
         {choice("To hour", end, edges.slice(1), (hour) => setHours(start, hour))}
         <span class="quiet">{dated ? timetable.timezone : "from time 0"}</span>
-        <span class="traffic" role="img" aria-label="Trips by the hour in which they begin">
-          {counts.map((count, hour) => (
-            <i
-              class={isChosen(hour) ? "chosen" : ""}
-              title={`${counted(count, "trip")} from ${hour}:00`}
-              style={{ height: `${(100 * count) / Math.max(...counts, 1)}%` }}
-            />
-          ))}
-        </span>
+        <Hours counts={counts} isChosen={isChosen} />
       </div>
       {weeks && (
         <div class="row">

@@ -1,61 +1,58 @@
 /** The reachability plot, and saving its cut as a run. */
-import { setParameter } from "../../address";
-import { useAction, useApi } from "../../api/hooks";
-import { path, post, type Run, type Schemas } from "../../api/requests";
-import { Awaiting, Problem } from "../../parts/states";
+import { useApi } from "../../api/hooks";
+import { path, type Run, type Schemas } from "../../api/requests";
+import { distanceUnit } from "../../format";
+import { useShapes } from "../../map/shapes";
+import { Panel } from "../../parts/layout";
+import { Awaiting } from "../../parts/states";
+import { SaveCut, tryCut } from "../clusters/cuts";
 import { ReachabilityPlot } from "./ReachabilityPlot";
-import "./optics.css";
 
 interface Props {
   run: Run;
-  cut: number;
-  unit: string;
+  /** The cut, if it is not the run's own. */
+  tried: number | null;
   colouring?: Schemas["PlotColouring"];
 }
 
-export function PlotPanel({ run, cut, unit, colouring }: Props) {
+export function PlotPanel({ run, tried, colouring }: Props) {
   const plot = useApi<Schemas["ReachabilityPlot"]>(path`/runs/${run.name}/reachability`);
-  const { act, busy, error } = useAction();
+  const unit = distanceUnit(run, useShapes(run).value?.geographic);
   const { cut: own, eps } = run.parameters as { cut: number; eps: number };
-  const setCut = (level: number) => {
+  const cut = tried ?? own;
+  function setCut(level: number) {
     const allowed = Math.min(Math.max(level, 0), eps);
-    setParameter("cut", allowed === own ? null : allowed);
-    setParameter("hide", null); // The clusters are numbered anew.
-  };
-  const save = () =>
-    act(async () => {
-      const saved = await post<Run>(path`/runs/${run.name}/cuts`, { cut });
-      location.assign(path`/runs/${saved.name}`);
-    });
+    tryCut("cut", allowed === own ? null : allowed);
+  }
+  const tools = (
+    <>
+      <label>
+        Cut at
+        <input
+          type="number"
+          min={0}
+          max={eps}
+          step="any"
+          value={cut}
+          onChange={({ currentTarget }) => currentTarget.value && setCut(currentTarget.valueAsNumber)}
+        />
+        {unit}
+      </label>
+      <SaveCut run={run} name="cut" value={tried} />
+    </>
+  );
   return (
-    <section class="panel valleys">
-      <header>
-        <h2 title="How near each trajectory is to those before it">Reachability</h2>
-        <label>
-          Cut at{" "}
-          <input
-            type="number"
-            min={0}
-            max={eps}
-            step="any"
-            value={cut}
-            onChange={({ currentTarget }) => currentTarget.value && setCut(currentTarget.valueAsNumber)}
-          />{" "}
-          {unit}
-        </label>
-        <button disabled={cut === own} onClick={() => setCut(own)}>
-          Reset
-        </button>
-        <button class="primary" disabled={cut === own || busy} onClick={save}>
-          Save cut
-        </button>
-      </header>
-      <Problem error={error} />
+    <Panel
+      title="Reachability"
+      hint="How near each trajectory is to those before it"
+      class="valleys under"
+      tools={tools}
+    >
       {plot.value ? (
         <ReachabilityPlot plot={plot.value} colouring={colouring} cut={cut} unit={unit} onCut={setCut} />
       ) : (
         <Awaiting for={[plot]} />
       )}
-    </section>
+    </Panel>
   );
 }

@@ -3,9 +3,12 @@ import { useMemo } from "preact/hooks";
 import { useParameter } from "../../address";
 import type { Schemas } from "../../api/requests";
 import { clusterColour, css } from "../../colours";
-import { rounded, whole } from "../../format";
+import { rounded, whole, withUnit } from "../../format";
 import { useSize } from "../../parts/size";
-import { useVisibility } from "../run/ClusterList";
+import { Axis } from "../../plots/Axis";
+import { Cuttable } from "../../plots/Cuttable";
+import { ticks } from "../../plots/ticks";
+import { useVisibility } from "../clusters/visibility";
 
 interface Props {
   plot: Schemas["ReachabilityPlot"];
@@ -17,13 +20,6 @@ interface Props {
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [66, 14, 8, 34];
 const KEY_STEPS = 50;
-
-/** Round values from 0 to `most`, about `count` of them. */
-function ticks(most: number, count: number): number[] {
-  const power = 10 ** Math.floor(Math.log10(most / count));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= most / count)!;
-  return Array.from({ length: Math.floor(most / step) + 1 }, (_, i) => i * step);
-}
 
 export function ReachabilityPlot({ plot, colouring, cut, unit, onCut }: Props) {
   const [box, size] = useSize();
@@ -52,41 +48,32 @@ export function ReachabilityPlot({ plot, colouring, cut, unit, onCut }: Props) {
   }, [plot, colouring, size]);
 
   const move = (level: number) => onCut(+level.toPrecision(3));
-  function drag(event: PointerEvent) {
-    if (!event.buttons) return;
-    (event.currentTarget as Element).setPointerCapture(event.pointerId);
-    move((top * (floor - event.clientY + box.current!.getBoundingClientRect().top)) / (floor - TOP));
-  }
-
-  function press(event: KeyboardEvent) {
-    const change = { ArrowUp: 1, ArrowRight: 1, ArrowDown: -1, ArrowLeft: -1 }[event.key];
-    if (!change) return;
-    event.preventDefault();
-    move(cut + (change * top) / KEY_STEPS);
-  }
-
+  const area = { left: LEFT, top: TOP, right: LEFT + width, bottom: floor };
   const marked = picked === null ? -1 : plot.trajectories.indexOf(picked);
   return (
-    <div class="plot dendrogram" ref={box}>
+    <div class="plot" ref={box}>
       {width > 0 && (
-        <svg onPointerDown={drag} onPointerMove={drag}>
-          <text class="axis-title" transform={`translate(11,${(TOP + floor) / 2}) rotate(-90)`}>
-            Distance{unit && ` (${unit})`}
-          </text>
-          <text class="axis-title" x={LEFT + width / 2} y={size.height - 8}>
-            Trajectories, in the order of the walk
-          </text>
-          {ticks(top, 6).map((level) => (
-            <g class="tick" transform={`translate(0,${y(level)})`}>
-              <line x1={LEFT - 3} x2={LEFT + width} />
-              <text x={LEFT - 6}>{rounded(level)}</text>
-            </g>
-          ))}
-          {ticks(count, Math.min(count, 8)).map((position) => (
-            <text class="axis-title" x={x(position)} y={floor + 10}>
-              {whole(position)}
-            </text>
-          ))}
+        <Cuttable
+          area={area}
+          y={y(cut)}
+          value={cut}
+          range={[0, plot.eps]}
+          onDrag={(at) => move((top * (floor - at)) / (floor - TOP))}
+          onStep={(up) => move(cut + (up * top) / KEY_STEPS)}
+        >
+          <Axis
+            side="left"
+            area={area}
+            title={withUnit("Distance", unit)}
+            marks={ticks(0, top).map((level) => [y(level), rounded(level)])}
+          />
+          <Axis
+            side="bottom"
+            area={area}
+            grid={false}
+            title="Trajectories, in the order of the walk"
+            marks={ticks(0, count, Math.min(count, 8)).map((position) => [x(position), whole(position)])}
+          />
           <g class="bars">
             {outlines.map(([cluster, outline]) => (
               <path
@@ -99,21 +86,7 @@ export function ReachabilityPlot({ plot, colouring, cut, unit, onCut }: Props) {
             ))}
           </g>
           {marked >= 0 && <path class="picked" d={`M${x(marked + 0.5)},${floor}l5,8h-10zV${TOP}`} />}
-          <g
-            class="cut"
-            transform={`translate(0,${y(cut)})`}
-            tabindex={0}
-            role="slider"
-            aria-label="Cut"
-            aria-valuemin={0}
-            aria-valuemax={plot.eps}
-            aria-valuenow={cut}
-            onKeyDown={press}
-          >
-            <line x1={LEFT} x2={LEFT + width} />
-            <circle cx={LEFT + width} r="5" />
-          </g>
-        </svg>
+        </Cuttable>
       )}
     </div>
   );

@@ -1,43 +1,46 @@
 /** Applying a run to another dataset. */
 import { useState } from "preact/hooks";
-import { leaveFor } from "../../address";
-import { useAction, useApi } from "../../api/hooks";
-import { type Dataset, path, post, type Run } from "../../api/requests";
-import { Dialog } from "../../parts/Dialog";
-import { Problem } from "../../parts/states";
+import { useDatasets } from "../../api/hooks";
+import { can } from "../../api/methods";
+import { path, type Run } from "../../api/requests";
+import { counted } from "../../format";
+import { Select } from "../../parts/controls";
+import { FormDialog } from "../../parts/Dialog";
+import { Entry } from "../../parts/Fields";
+import { postAndOpen } from "../../parts/runs";
 
 export function Apply({ run }: { run: Run }) {
-  const [open, setOpen] = useState(false);
   const [chosen, choose] = useState<string>();
-  const datasets = useApi<Dataset[]>(open ? "/datasets" : null).value?.toSorted((a, b) => b.id - a.id);
-  const { act, busy, error } = useAction();
-  const dataset = chosen ?? datasets?.[0].name;
-  const queue = () =>
-    act(async () => {
-      const applied = await post<Run>(path`/runs/${run.name}/applications`, { dataset });
-      leaveFor(path`/runs/${applied.name}`);
-    });
+  const datasets = useDatasets().value ?? [];
+  const own = datasets.find(({ name }) => name === run.dataset);
+  // Degrees and planar units cannot be compared.
+  const fitting = datasets.filter(({ geographic }) => geographic === own?.geographic);
+  const dataset = chosen ?? (fitting.find((one) => one !== own) ?? own)?.name;
   return (
-    <>
-      <button onClick={() => setOpen(true)}>Apply…</button>
-      {open && (
-        <Dialog title={`Apply ${run.name} to new data`} onClose={() => setOpen(false)}>
-          <p>Each trajectory is judged by what this run found. The run itself does not change.</p>
-          <select
-            aria-label="Dataset"
-            value={dataset}
-            onChange={(event) => choose(event.currentTarget.value)}
-          >
-            {datasets?.map(({ name }) => (
-              <option value={name}>{name}</option>
-            ))}
-          </select>
-          <Problem error={error} />
-          <button class="primary" disabled={!dataset || busy} onClick={queue}>
-            Apply
-          </button>
-        </Dialog>
-      )}
-    </>
+    <FormDialog
+      opener="Apply"
+      title={`Apply ${run.name} to new data`}
+      submit="Apply"
+      does={() => postAndOpen(path`/runs/${run.name}/applications`, { dataset })}
+    >
+      <p>
+        Each trajectory is{" "}
+        {can(run.method, "clusters")
+          ? "put in one of this run's clusters, or marked as novel"
+          : "given one of this run's classes"}
+        . The result is a new run, and {run.name} does not change.
+      </p>
+      <Entry title="Dataset" help="New data is loaded on the dashboard">
+        <Select
+          label="Dataset"
+          value={dataset}
+          onChange={choose}
+          options={fitting.map(({ name, trajectories }) => [
+            name,
+            `${name} (${counted(trajectories, "trajectory")})`,
+          ])}
+        />
+      </Entry>
+    </FormDialog>
   );
 }

@@ -1,9 +1,12 @@
 /** Where a run came from: its family, all that it takes to repeat it, and its part of the audit log. */
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas, withQuery } from "../../api/requests";
-import { counted, derivation, moment, outcome, percent, seconds, settings } from "../../format";
+import { counted, duration, moment, percent, settings } from "../../format";
 import { AuditTable } from "../../parts/AuditTable";
+import { Facts } from "../../parts/facts";
+import { Panel } from "../../parts/layout";
 import { RunLink } from "../../parts/runs";
+import { outcome } from "../../parts/scores";
 import { Awaiting } from "../../parts/states";
 import { Verify } from "./Verify";
 
@@ -23,7 +26,7 @@ function Descendants({ family, of, current }: { family: Run[]; of: string | null
           )}{" "}
           <span class="quiet">
             {run.within && run.kind === "trial" ? `within ${run.within.path}` : run.kind}
-            {run.kind === "apply" && ` to ${run.dataset}`}: {derivation(run)} ·{" "}
+            {run.kind === "apply" && ` to ${run.dataset}`}: {run.summary} ·{" "}
             {run.state === "done" ? outcome(run) : run.state}
           </span>
           <Descendants family={family} of={run.name} current={current} />
@@ -46,42 +49,27 @@ export function Provenance({ run }: { run: Run }) {
     Asked: `by ${run.actor}, ${moment(run.created_at)}`,
     Time:
       stages.length &&
-      `${seconds(run.seconds)}: ${stages.map(([name, spent]) => `${name.slice(8).replaceAll("_", " ")} ${seconds(spent)}`).join(", ")}`,
-    Refinement:
-      run.metrics.moved &&
-      `moved ${counted(run.metrics.moved, "trajectory", "trajectories")} from the tree's cut`,
+      `${duration(run.seconds)}: ${stages.map(([name, spent]) => `${name.slice(8).replaceAll("_", " ")} ${duration(spent)}`).join(", ")}`,
+    Refinement: run.metrics.moved && `moved ${counted(run.metrics.moved, "trajectory")} from the tree's cut`,
     Projection:
       run.metrics.scale_error && `lengths on the grid are within ${percent(run.metrics.scale_error, 2)}`,
+    Verified: run.state === "done" && <Verify run={run} onVerdict={log.reload} />,
   };
   return (
     <div class="provenance">
-      <section class="panel family">
-        <h2>Family tree</h2>
+      <Panel title="Family tree" class="family">
         {family.value ? (
           <Descendants family={family.value} of={null} current={run.name} />
         ) : (
           <Awaiting for={[family]} />
         )}
-      </section>
-      <section class="panel">
-        <h2>Provenance</h2>
-        <dl class="fields">
-          {Object.entries(facts).map(
-            ([name, fact]) =>
-              !!fact && (
-                <>
-                  <dt>{name}</dt>
-                  <dd>{fact}</dd>
-                </>
-              ),
-          )}
-          {run.state === "done" && <Verify run={run} onVerdict={log.reload} />}
-        </dl>
-      </section>
-      <section class="panel wide">
-        <h2>History</h2>
-        {log.value ? <AuditTable entries={log.value} /> : <Awaiting for={[log]} />}
-      </section>
+      </Panel>
+      <Panel title="To repeat it">
+        <Facts of={facts} />
+      </Panel>
+      <Panel title="History">
+        <AuditTable log={log} />
+      </Panel>
     </div>
   );
 }

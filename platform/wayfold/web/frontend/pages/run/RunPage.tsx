@@ -1,83 +1,97 @@
-/** One run: its progress while it runs, then the workbench. */
-import { useAction, useApi } from "../../api/hooks";
-import { METHODS } from "../../api/methods";
+/** One run: its progress while it runs, then its method's own view, in `methods/NAME.tsx`, and the tabs that all share. */
+import type { ComponentType, JSX } from "preact";
+import { useApi } from "../../api/hooks";
+import { can, METHODS } from "../../api/methods";
 import { isUnfinished, path, post, type Run, withQuery } from "../../api/requests";
-import { derivation, relation } from "../../format";
-import { RunLink, Scores } from "../../parts/runs";
+import { Action } from "../../parts/Action";
+import { Downloads } from "../../parts/Downloads";
+import { Heading, Tabs } from "../../parts/layout";
+import { Cancel, RunLink } from "../../parts/runs";
+import { Scores } from "../../parts/scores";
 import { Awaiting, Problem, State } from "../../parts/states";
+import { Profiles } from "../clusters/Profiles";
+import { summariesOf } from "../summaries";
 import { Apply } from "./Apply";
 import { Provenance } from "./Provenance";
-import { Results } from "./Results";
 import { Underway } from "./Underway";
 
-const EXPORTS = { csv: "CSV", gpkg: "GeoPackage" };
+// The bundler includes every file that this pattern matches.
+const read = (method: string): Promise<{ default: ComponentType<{ run: Run }> }> =>
+  import(`../methods/${method}.tsx`);
+
+function OwnView({ run }: { run: Run }) {
+  const own = useApi(run.method, { read });
+  return own.value ? <own.value.default run={run} /> : <Awaiting for={[own]} class="layout" />;
+}
+
+function viewsOf(run: Run): Record<string, JSX.Element> {
+  if (isUnfinished(run)) return { Map: <Underway run={run} /> };
+  if (run.state !== "done") return {};
+  const clustered = can(run.method, "clusters") && { Profiles: <Profiles run={run} />, ...summariesOf(run) };
+  return { Map: <OwnView run={run} />, ...clustered };
+}
+
+/** What can be done with a finished run. */
+function Uses({ run }: { run: Run }) {
+  const clustered = can(run.method, "clusters");
+  const hasRows = clustered || !!METHODS[run.method].layers.length;
+  return (
+    <>
+      {can(run.method, "applies") && run.kind !== "preview" && <Apply run={run} />}
+      {clustered && run.parent && run.kind !== "apply" && (
+        <a class="button" href={`/compare?runs=${run.parent},${run.name}`}>
+          Compare with parent
+        </a>
+      )}
+      <Downloads from={hasRows ? path`/export/${run.name}` : null}>
+        <a class="button" href={path`/api/runs/${run.name}/report`}>
+          Report
+        </a>
+      </Downloads>
+    </>
+  );
+}
 
 export function RunPage({ name }: { name: string }) {
   const loaded = useApi<Run>(path`/runs/${name}`, { pollWhile: isUnfinished });
-  const { act, busy, error } = useAction();
   const run = loaded.value;
   if (!run) return <Awaiting for={[loaded]} />;
-  const { abilities, layers } = METHODS[run.method];
-  const [done, clustered] = [run.state === "done", abilities.includes("clusters")];
-  const cancel = () => act(() => post(path`/runs/${name}/cancel`).then(loaded.reload));
-  const remove = () =>
-    act(() => post("/delete", { names: [name] }).then(() => location.assign("/runs?deleted=1")));
+  const done = run.state === "done";
+  const remove = () => post("/delete", { names: [name] }).then(() => location.assign("/runs?deleted=1"));
+  const about = (
+    <>
+      {METHODS[run.method].title} · {run.relation.replace(run.parent ?? "", "")}
+      {run.parent && <RunLink name={run.parent} />} on{" "}
+      <a href={withQuery("/", { dataset: run.dataset })}>{run.dataset}</a> · {run.summary}
+    </>
+  );
   return (
     <>
-      <header class="run-heading">
-        <div>
-          <h1>
+      <Heading
+        title={
+          <>
             {run.name} <State work={run} />
-          </h1>
-          <p class="quiet">
-            {run.parent ? relation(run) : run.kind} {run.parent && <RunLink name={run.parent} />} on{" "}
-            <a href={withQuery("/runs", { dataset: run.dataset })}>{run.dataset}</a> · {derivation(run)}
-          </p>
-        </div>
+          </>
+        }
+        about={about}
+      >
         {done && <Scores run={run} />}
-        <div class="actions">
-          {done && abilities.includes("applies") && run.kind !== "preview" && <Apply run={run} />}
-          {done && clustered && run.parent && run.kind !== "apply" && (
-            <a class="button" href={`/compare?runs=${run.parent},${run.name}`}>
-              Compare with parent
-            </a>
-          )}
-          {done && (clustered || !!layers.length) && (
-            <span class="row quiet">
-              Export
-              {Object.entries(EXPORTS).map(([format, title]) => (
-                <a class="button" href={withQuery(path`/api/export/${run.name}`, { format })}>
-                  {title}
-                </a>
-              ))}
-            </span>
-          )}
-          {done && (
-            <a class="button" href={path`/api/runs/${run.name}/report`}>
-              Report
-            </a>
-          )}
-          {isUnfinished(run) ? (
-            <button disabled={busy} onClick={cancel}>
-              Cancel
-            </button>
-          ) : (
-            <button disabled={busy} onClick={remove}>
-              Delete
-            </button>
-          )}
-        </div>
-      </header>
-      <Problem error={error ?? run.error} />
+      </Heading>
+      <Problem error={run.error} />
       {run.metrics.scale_error > 0.1 && (
         <p class="quiet">
           The data spans so much of the Earth that its edges are stretched. Try one region at a time.
         </p>
       )}
       {isUnfinished(run) && run.estimate && <p class="quiet">{run.estimate}</p>}
-      {done && <Results run={run} clustered={clustered} />}
-      {isUnfinished(run) && <Underway run={run} />}
-      <Provenance run={run} key={run.state} />
+      <Tabs views={{ ...viewsOf(run), Provenance: <Provenance run={run} key={run.state} /> }}>
+        {done && <Uses run={run} />}
+        {isUnfinished(run) ? (
+          <Cancel of={path`/runs/${name}`} name={name} onDone={loaded.reload} />
+        ) : (
+          <Action does={remove}>Delete</Action>
+        )}
+      </Tabs>
     </>
   );
 }

@@ -2,39 +2,30 @@
 import { useCallback } from "preact/hooks";
 import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas } from "../../api/requests";
-import { GREEN, GREY, RED, SLATE } from "../../colours";
-import { useRunShapes } from "../../map/shapes";
-import { TrajectoryMap } from "../../map/TrajectoryMap";
-import { Swatch } from "../../parts/runs";
-import { Awaiting } from "../../parts/states";
-import { LossPlot } from "../../plots/LossPlot";
+import { GREEN, GREY, RED, slate } from "../../colours";
+import { useShapes } from "../../map/shapes";
+import { MapOf } from "../../map/TrajectoryMap";
+import { Key } from "../../parts/facts";
+import { Layout } from "../../parts/layout";
+import { Empty } from "../../parts/states";
+import { LossPlot } from "../merges/LossPlot";
 
 function modelledShare({ stage, progress }: Run): number {
-  return stage === "modelling" || stage === "summarising"
-    ? (progress ?? 0)
-    : [null, "compiling", "loading", "tuning", "sorting"].includes(stage)
-      ? 0
-      : 1;
+  if (stage === "modelling" || stage === "summarising") return progress ?? 0;
+  return [null, "compiling", "loading", "tuning", "sorting"].includes(stage) ? 0 : 1;
 }
 
-const plain = () => SLATE;
-
-export function Underway({ run }: { run: Run }) {
-  const shapes = useRunShapes(run);
-  if (run.method === "ib" && run.kind !== "apply") return <Merging run={run} />;
-  return (
-    <div class="underway alone">
-      {shapes.value ? (
-        <TrajectoryMap shapes={shapes.value} paint={plain} />
-      ) : (
-        <Awaiting for={[shapes]} class="map" />
-      )}
-    </div>
+export const Underway = ({ run }: { run: Run }) =>
+  run.method === "ib" && run.kind !== "apply" ? (
+    <Merging run={run} />
+  ) : (
+    <Layout>
+      <MapOf of={run} paint={slate} />
+    </Layout>
   );
-}
 
 function Merging({ run }: { run: Run }) {
-  const shapes = useRunShapes(run);
+  const shapes = useShapes(run);
   const curve = useApi<Schemas["Curve"]>(path`/runs/${run.name}/live`, { pollWhile: () => true }).value;
   const leaves = shapes.value?.leaves;
   const merged = Math.min(Number(run.parameters.leaves ?? Infinity), run.trajectories);
@@ -46,27 +37,19 @@ function Merging({ run }: { run: Run }) {
     [current, run.stage],
   );
   return (
-    <div class="underway">
-      {shapes.value ? (
-        <TrajectoryMap shapes={shapes.value} paint={paint} stress={stress}>
-          <span>
-            <Swatch colour={GREEN} /> modelled
-          </span>
-          <span>
-            <Swatch colour={RED} /> current
-          </span>
-          <span>
-            <Swatch colour={GREY} /> waiting
-          </span>
-        </TrajectoryMap>
-      ) : (
-        <Awaiting for={[shapes]} class="map" />
-      )}
-      {curve?.steps.length ? (
-        <LossPlot steps={curve.steps} losses={curve.losses} lastStep={merged - 1} />
-      ) : (
-        <p class="panel awaiting">The loss of each step appears here once merging starts.</p>
-      )}
-    </div>
+    <Layout>
+      <MapOf of={run} paint={paint} stress={stress}>
+        <Key colour={GREEN}>modelled</Key>
+        <Key colour={RED}>current</Key>
+        <Key colour={GREY}>waiting</Key>
+      </MapOf>
+      <div class="under">
+        {curve?.steps.length ? (
+          <LossPlot steps={curve.steps} losses={curve.losses} lastStep={merged - 1} unit="nats" />
+        ) : (
+          <Empty class="panel">The loss of each step appears here once merging starts.</Empty>
+        )}
+      </div>
+    </Layout>
   );
 }

@@ -1,8 +1,9 @@
 /** Whether a run came out the same when it was recomputed, and the button that recomputes it. */
 import { useEffect } from "preact/hooks";
-import { useAction, useApi } from "../../api/hooks";
+import { useApi } from "../../api/hooks";
 import { isUnfinished, path, post, type Run, type Schemas } from "../../api/requests";
 import { moment } from "../../format";
+import { Action } from "../../parts/Action";
 import { Problem } from "../../parts/states";
 
 function Verdict({ check }: { check: Schemas["Check"] }) {
@@ -26,30 +27,27 @@ function Verdict({ check }: { check: Schemas["Check"] }) {
 export function Verify({ run, onVerdict }: { run: Run; onVerdict: () => void }) {
   const url = path`/runs/${run.name}/verification`;
   const found = useApi<Schemas["Verification"]>(url, { pollWhile: isUnfinished });
-  const { act, busy, error } = useAction();
+
   const checks = found.value?.checks ?? [];
   const underway = !!found.value && isUnfinished(found.value);
   const verdicts = checks.map(({ time }) => time ?? "").join("");
   useEffect(() => void (verdicts && onVerdict()), [verdicts]);
   return (
-    <>
-      <dt>Verified</dt>
-      <dd data-verdict={found.value?.state}>
-        {checks.map((check) => (
-          <div>
-            {checks.length > 1 && `${check.run}: `}
-            <Verdict check={check} />
-          </div>
-        ))}
-        <button
-          title="Compute it again on a worker, and compare"
-          disabled={busy || underway}
-          onClick={() => act(() => post(url).then(found.reload))}
-        >
-          Verify
-        </button>
-        <Problem error={error ?? found.error} />
-      </dd>
-    </>
+    <div data-verdict={found.value?.state}>
+      {checks.map((check) => (
+        <div>
+          {checks.length > 1 && `${check.run}: `}
+          <Verdict check={check} />
+        </div>
+      ))}
+      <Action
+        title="Compute it again on a worker, and compare"
+        disabled={underway}
+        does={() => post(url).then(found.reload)}
+      >
+        Verify
+      </Action>
+      <Problem error={found.error} />
+    </div>
   );
 }

@@ -2,11 +2,14 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Schemas } from "../../api/requests";
 import { clusterColour, css, GREY } from "../../colours";
+import { brief, withUnit } from "../../format";
 import type { Paint } from "../../map/shapes";
+import { MOST_TAGS } from "../../map/tags";
 import type { Box } from "../../map/TrajectoryMap";
-import { Brush } from "../../parts/Brush";
+import { Brush, Brushed } from "../../parts/Brush";
 import { useSize } from "../../parts/size";
-import { brief, ticks } from "../../plots/ticks";
+import { Axis } from "../../plots/Axis";
+import { ticks } from "../../plots/ticks";
 
 interface Props {
   projection: Schemas["Projection"];
@@ -24,7 +27,7 @@ interface Props {
 }
 
 const [LEFT, BOTTOM, MARGIN] = [54, 34, 12];
-const [CLICK, MOST_TAGS] = [5, 40];
+const CLICK = 5;
 
 export function Plane(props: Props) {
   const { projection, cells, frame, unit, paint, stress, brushed, picked, onBrush, onPick } = props;
@@ -76,38 +79,41 @@ export function Plane(props: Props) {
     onPick(least <= 2 * CLICK ? gaps.indexOf(least) : null);
     if (least > 2 * CLICK) onBrush(null);
   };
-  const [from, to] = brushed ? [pixel(brushed), pixel(brushed.slice(2))] : [];
+  const area = { left: LEFT, top: 0, right: LEFT + width, bottom: height };
   return (
     <div class="plot plane" ref={box}>
       <canvas ref={canvas} role="img" aria-label="The projection. Near points are like trajectories" />
       <svg aria-hidden="true">
         <rect class="border" x={LEFT} y={0.5} width={width - 0.5} height={height} />
-        {ticks(left + 12 * perPixel, left + (width - 12) * perPixel).map((x) => (
-          <text x={pixel([x, 0])[0]} y={height + 10}>
-            {brief(x)}
-          </text>
-        ))}
-        {ticks(top - height * perPixel, top - 6 * perPixel).map((y) => (
-          <text class="side" x={LEFT - 5} y={pixel([0, y])[1]}>
-            {brief(y)}
-          </text>
-        ))}
-        <text x={LEFT + width / 2} y={height + 26}>
-          First axis{unit && `, ${unit}`}
-        </text>
-        <text transform={`translate(7 ${height / 2}) rotate(-90)`}>Second axis{unit && `, ${unit}`}</text>
+        <Axis
+          side="bottom"
+          area={area}
+          grid={false}
+          title={withUnit("First axis", unit)}
+          marks={ticks(left + 12 * perPixel, left + (width - 12) * perPixel).map((x) => [
+            pixel([x, 0])[0],
+            brief(x),
+          ])}
+        />
+        <Axis
+          side="left"
+          area={area}
+          grid={false}
+          title={withUnit("Second axis", unit)}
+          marks={ticks(top - height * perPixel, top - 6 * perPixel).map((y) => [pixel([0, y])[1], brief(y)])}
+        />
         {cells.centres.slice(0, MOST_TAGS).map((centre, cluster) => {
           const [x, y] = pixel(centre);
           return (
             x > LEFT &&
             y < height && (
-              <text class="centre" x={x} y={y}>
+              <text class="centre haloed" x={x} y={y}>
                 {cluster}
               </text>
             )
           );
         })}
-        {from && to && <path class="brushed" d={`M${from}H${to[0]}V${to[1]}H${from[0]}Z`} />}
+        {brushed && <Brushed corners={[brushed, brushed.slice(2)].map(pixel)} />}
         {picked >= 0 && <circle r={6} transform={`translate(${pixel(projection.points[picked])})`} />}
       </svg>
       <Brush onBox={drag} />

@@ -1,11 +1,12 @@
 /** The confusion matrix with each class's scores. A cell shows its trajectories on the map. */
 import { useList } from "../../address";
-import type { Run, Schemas } from "../../api/requests";
+import type { Run } from "../../api/requests";
 import { clusterColour, css, shade } from "../../colours";
-import { counted, score, seconds, whole } from "../../format";
-import { Swatch } from "../../parts/runs";
-
-type Report = Schemas["ClassifierReport"];
+import { counted, duration, score, whole } from "../../format";
+import { Key } from "../../parts/facts";
+import { Panel } from "../../parts/layout";
+import { Choice, type Column, Table } from "../../parts/Table";
+import type { ClassifierReport } from "./patterns";
 
 /** The chosen cell: the actual class, or -1 for any, and the predicted class. */
 export function useCell() {
@@ -21,7 +22,7 @@ export function useCell() {
 
 const NAMED_COLUMNS = 4;
 
-export function Confusion({ run, report }: { run: Run; report: Report }) {
+export function Confusion({ run, report }: { run: Run; report: ClassifierReport }) {
   const { is, toggle } = useCell();
   const { classes } = report;
   const counts = new Map(
@@ -32,102 +33,84 @@ export function Confusion({ run, report }: { run: Run; report: Report }) {
   const { folds, repeats } = run.parameters as Record<string, number>;
   const [few, validated] = [classes.length <= NAMED_COLUMNS, run.kind !== "apply"];
   const named = few || classes.every((label) => label.length <= 2);
+  const scoresOf = (label: string) => report.scores.find((one) => one.label === label);
+  const given = (predicted: string, column: number): Column<string> => ({
+    title: named ? predicted : column + 1,
+    meaning: predicted,
+    class: "given",
+    cell: (actual, row) => {
+      const count = counts.get(JSON.stringify([actual, predicted]));
+      if (!count) return null;
+      const [share, words] = [count / scoresOf(actual)!.count, `${actual} as ${predicted}`];
+      const style = { background: css(shade(0.1 + 0.8 * share)), color: share > 0.55 ? "white" : "" };
+      return (
+        <button
+          aria-label={words}
+          title={words}
+          aria-pressed={is(row, column)}
+          style={style}
+          onClick={() => toggle(row, column)}
+        >
+          {whole(count)}
+        </button>
+      );
+    },
+  });
   return (
-    <section class="panel confusion">
-      <h2>Confusion</h2>
+    <Panel title="Confusion" class="confusion">
       <p>
         Accuracy <b>{score(accuracy)}</b>
         {validated && ` ± ${score(accuracy_spread)}`}; the largest class alone gives{" "}
         {score(majority_baseline)}.
       </p>
-      <div class="scrolls">
-        <table class={few ? "" : "dense"}>
-          <thead>
-            <tr>
-              <th title="Rows are the actual classes, and columns the predicted ones">
-                {few ? "Actual ↓ as →" : "As →"}
-              </th>
-              {classes.map((label, i) => (
-                <th class="given" title={label}>
-                  {named ? label : i + 1}
-                </th>
-              ))}
-              <th class="number">Recall</th>
-              <th class="number" title="Precision">
-                {few ? "Precision" : "Prec."}
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {classes.map((actual, row) => {
-              const scores = report.scores.find((one) => one.label === actual);
-              return (
-                <tr>
-                  <th title={actual}>
-                    <Swatch colour={clusterColour(row)} /> {!named && `${row + 1}. `}
-                    {actual}
-                  </th>
-                  {classes.map((predicted, column) => {
-                    const count = counts.get(JSON.stringify([actual, predicted]));
-                    if (!count) return <td class="given" />;
-                    const share = count / scores!.count;
-                    return (
-                      <td class="given">
-                        <button
-                          aria-label={`${actual} as ${predicted}`}
-                          title={`${actual} as ${predicted}`}
-                          aria-pressed={is(row, column)}
-                          style={{
-                            background: css(shade(0.1 + 0.8 * share)),
-                            color: share > 0.55 ? "white" : "",
-                          }}
-                          onClick={() => toggle(row, column)}
-                        >
-                          {whole(count)}
-                        </button>
-                      </td>
-                    );
-                  })}
-                  <td class="number">{score(scores?.recall)}</td>
-                  <td class="number">{score(scores?.precision)}</td>
-                </tr>
-              );
-            })}
-          </tbody>
-        </table>
-      </div>
+      <Table
+        class={few ? "dense" : "dense many"}
+        rows={classes}
+        columns={[
+          {
+            title: few ? "Actual ↓ as →" : "As →",
+            meaning: "Rows are the actual classes, and columns the predicted ones",
+            class: "clips",
+            cell: (label, row) => (
+              <span title={label}>
+                <Key colour={clusterColour(row)}>{named ? label : `${row + 1}. ${label}`}</Key>
+              </span>
+            ),
+          },
+          ...classes.map(given),
+          { title: "Recall", number: (label) => score(scoresOf(label)?.recall) },
+          {
+            title: few ? "Precision" : "Prec.",
+            meaning: "Precision",
+            number: (label) => score(scoresOf(label)?.precision),
+          },
+        ]}
+      />
       <p class="quiet">
         {validated &&
-          `Held-out answers of ${folds} folds, added over ${counted(repeats, "repeat")}. A fold took ${seconds(seconds_fold_training)} to train and ${seconds(seconds_fold_prediction)} to predict. `}
+          `Held-out answers of ${folds} folds, added over ${counted(repeats, "repeat")}. A fold took ${duration(seconds_fold_training)} to train and ${duration(seconds_fold_prediction)} to predict. `}
         Click a cell to see its trajectories.
       </p>
-    </section>
+    </Panel>
   );
 }
 
 /** For data without labels: how many trajectories were given each class. */
-export function Tally({ report }: { report: Report }) {
-  const { is, toggle } = useCell();
+export function Tally({ report }: { report: ClassifierReport }) {
+  const { cell, toggle } = useCell();
   const given = new Map(Object.entries(report.predicted));
   return (
-    <section class="panel confusion">
-      <h2>Predicted classes</h2>
-      <div class="scrolls">
-        <table>
-          <tbody>
-            {report.classes.map((label, i) => (
-              <tr aria-selected={is(-1, i)}>
-                <td>
-                  <button class="link" onClick={() => toggle(-1, i)}>
-                    <Swatch colour={clusterColour(i)} /> {label}
-                  </button>
-                </td>
-                <td class="number">{whole(given.get(label) ?? 0)}</td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-    </section>
+    <Panel title="Predicted classes" class="confusion">
+      <Table
+        rows={report.classes}
+        keyOf={(_, i) => i}
+        chosen={cell?.[1]}
+        onChoose={(i) => toggle(-1, i ?? cell![1])}
+        columns={[
+          { title: "Class", cell: (label, i) => <Choice colour={clusterColour(i)}>{label}</Choice> },
+          { title: "Trajectories", number: (label) => whole(given.get(label) ?? 0) },
+        ]}
+      />
+    </Panel>
   );
 }

@@ -1,10 +1,11 @@
 /** A picked or typed trajectory: its class, and what decided it. */
-import { useEffect, useRef } from "preact/hooks";
 import { useParameter } from "../../address";
 import type { Loaded } from "../../api/hooks";
 import type { Schemas } from "../../api/requests";
-import { percent, score } from "../../format";
-import { Awaiting } from "../../parts/states";
+import { score } from "../../format";
+import { Bar } from "../../parts/facts";
+import { Picked } from "../../parts/Picked";
+import { Table } from "../../parts/Table";
 
 const MOST_LISTED = 60;
 
@@ -27,38 +28,29 @@ function Explanation({ label, actual, margin, matched, held_out, reasons }: Sche
           When held out, it was classed as {held_out.join(", ")}. Apply this run to a dataset for reasons.
         </p>
       )}
-      <table class="reasons">
-        {reasons.map(({ reason, contribution }) => (
-          <tr>
-            <td class="wraps">{reason}</td>
-            <td class="bar">
-              <i style={{ width: percent(contribution / reasons[0].contribution) }} />
-            </td>
-            <td class="number" title="Its part in the margin">
-              +{score(contribution)}
-            </td>
-          </tr>
-        ))}
-      </table>
+      <Table
+        class="reasons dense"
+        rows={reasons}
+        columns={[
+          { class: "wraps", cell: (one) => one.reason },
+          {
+            number: ({ contribution }) => [
+              <span title="Its part in the margin">+{score(contribution)}</span>,
+              <Bar share={contribution / reasons[0].contribution} />,
+            ],
+          },
+        ]}
+      />
     </>
   );
 }
 
 export function Verdict({ loaded, listed }: Props) {
   const [picked, pick] = useParameter("trajectory");
-  const input = useRef<HTMLInputElement>(null);
-  useEffect(() => void (input.current!.value = picked ?? ""), [picked]);
   return (
-    <section class="panel trajectory">
-      <header>
-        <h2>Trajectory</h2>
-        <form class="row" onSubmit={(event) => (event.preventDefault(), pick(input.current!.value))}>
-          <input aria-label="Trajectory id" placeholder="id" ref={input} />
-          <button>Find</button>
-        </form>
-      </header>
+    <Picked loaded={loaded} show={([prediction]) => <Explanation {...prediction} />}>
       {!!listed.length && (
-        <div class="steps" role="group" aria-label="The trajectories of the chosen cell">
+        <div class="chips" role="group" aria-label="The trajectories of the chosen cell">
           {listed.slice(0, MOST_LISTED).map((name) => (
             <button aria-pressed={name === picked} onClick={() => pick(name === picked ? null : name)}>
               {name}
@@ -67,13 +59,6 @@ export function Verdict({ loaded, listed }: Props) {
           {listed.length > MOST_LISTED && "…"}
         </div>
       )}
-      {picked === null ? (
-        <p class="quiet">Click one on the map, or type its id.</p>
-      ) : loaded.value ? (
-        <Explanation {...loaded.value[0]} />
-      ) : (
-        <Awaiting for={[loaded]} />
-      )}
-    </section>
+    </Picked>
   );
 }
