@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from wayfold.arrays import Floats, Ints
 from wayfold.methods.traclass.geography import distortion, restored
 from wayfold.methods.traclass.parameters import TraclusParameters
+from wayfold.methods.traclass.representatives import length_of
 from wayfold.methods.traclass.segments import Segments
 from wayfold.methods.traclass.traclus import traclus
 from wayfold.queueing.attempt import Attempt
@@ -40,7 +41,7 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
         columns = {
             "trajectories": found.grouping.trajectories,
             "segments": sizes,
-            "reach": [chosen["eps"]] * count,
+            "reach": found.reaches,
         }
         store_representatives(connection, run, found.representatives, projection, columns)
         store_segments(connection, run, segments, subject.roster.keys, clusters, projection)
@@ -69,7 +70,7 @@ def store_representatives(
 ) -> None:
     drawn = [number for number, line in enumerate(lines) if len(line)]
     tracks = restored(Tracks.from_arrays([lines[number] for number in drawn]), projection) if drawn else None
-    lengths = [float(np.hypot(*np.diff(line, axis=0).T).sum()) for line in lines]
+    lengths = [length_of(line) for line in lines]
     stored.write_representatives(connection, run.id, columns | {"length": lengths}, tracks, drawn)
 
 

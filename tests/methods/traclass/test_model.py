@@ -186,6 +186,14 @@ def test_folds_are_stratified_and_never_part_an_object(mixed):
         assert len(set(zip(labels, assigned, strict=True))) == 15
 
 
+def test_a_fold_reports_often_enough_to_be_cancelled():
+    stages, rows = [], np.arange(45)
+    evaluation.try_fold(
+        TRAINING.tracks, rows % 3, rows, rows >= 30, PAPER, lambda stage, _=None: stages.append(stage)
+    )
+    assert {"partition", "eps", "regions", "neighbours", "vectors", "training", "classifying"} <= set(stages)
+
+
 def test_a_held_out_answer_does_not_depend_on_held_out_labels_or_neighbours():
     labels, held_out, tracks = np.arange(45) % 3, np.arange(45) >= 30, TRAINING.tracks
     wild = replace(tracks, x=np.where(tracks.owners > 30, tracks.x * 100, tracks.x))

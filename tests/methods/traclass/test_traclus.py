@@ -111,6 +111,19 @@ def test_a_trail_is_not_lost_beside_crowded_pastures():
     )
 
 
+@pytest.mark.parametrize(("busy", "few"), [(100, 6), (1000, 20)])
+def test_a_quiet_route_beside_busy_ones_is_found_and_their_fringes_are_not(busy, few):
+    rng, heights = np.random.default_rng(0), np.repeat([0, 1000, 2000], [busy, busy, few])
+    ways = np.column_stack([np.arange(30) * 100, np.zeros(30)]) + rng.normal(0, 25, (len(heights), 1, 2))
+    ways[..., 1] += heights[:, None]
+    tracks = Tracks.from_arrays(ways + rng.normal(0, 6, ways.shape))
+    found = traclus(tracks)
+    (quiet,) = np.flatnonzero(np.array(found.reaches) != found.parameters.eps)
+    assert found.representatives[quiet][:, 1] == pytest.approx(2000, abs=30)
+    assert np.mean(found.main[-few:] == quiet) > 0.7
+    assert len(traclus(tracks, found.parameters).representatives) == len(found.representatives) - 1
+
+
 def test_corridors_that_touch_are_untangled():
     """Two arms of a V, as short dashes that DBSCAN chains through the tip."""
     rng = np.random.default_rng(0)

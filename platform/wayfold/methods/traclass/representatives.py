@@ -37,6 +37,10 @@ def representative(ends: Floats, min_lns: int, gamma: float, directed: bool = Tr
     return np.column_stack([line.real, line.imag])
 
 
+def length_of(line: Floats) -> float:
+    return float(np.hypot(*np.diff(line, axis=0).T).sum())
+
+
 def spread(ends: Floats, directed: bool = True) -> float:
     """The root mean square distance of a cluster's midpoints from their mean line, across the sweep."""
     middles = _frame(ends, directed)[0].mean(axis=1)

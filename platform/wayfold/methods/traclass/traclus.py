@@ -12,6 +12,7 @@ from wayfold.methods.traclass.grouping import Grouping, group, numbered
 from wayfold.methods.traclass.neighbours import Index
 from wayfold.methods.traclass.parameters import TraclusParameters
 from wayfold.methods.traclass.partitioning import partition, unit_for
+from wayfold.methods.traclass.quiet import quiet_routes
 from wayfold.methods.traclass.representatives import representative
 from wayfold.methods.traclass.segments import Metric, Segments
 from wayfold.methods.traclass.untangling import untangle
@@ -26,6 +27,7 @@ class SegmentClusters:
     segments: Segments
     grouping: Grouping
     representatives: list[Floats]  # (points, 2) for each cluster; some may be empty.
+    reaches: list[float]  # The eps of each cluster: a quiet route has its own.
     main: Ints  # For each trajectory, the corridor in which it travels farthest, or -1.
     curve: radius.Curve | None
     parameters: TraclusParameters  # With every automatic choice filled in.
@@ -52,14 +54,26 @@ def traclus(
     if asked.untangle and len(grouping.trajectories):
         groups = untangle(segments.ends, grouping, sizes, metric, eps, min_lns, progress)
         grouping = _without_slight(segments, numbered(segments, groups, grouping.cores, fewest), fewest)
+    quiet = []
+    if asked.untangle and not (asked.eps or asked.min_lns):
+        quiet = quiet_routes(segments, index, grouping.clusters, eps, asked, len(tracks))
+        groups = grouping.clusters.copy()
+        for number, route in enumerate(quiet, len(grouping.trajectories)):
+            groups[route.rows] = number
+        grouping = numbered(segments, groups, grouping.cores, 1) if quiet else grouping
     grouping, main = _by_main_use(segments, grouping, len(tracks))
-    gamma = asked.gamma or eps / 2
+    gamma, by_first = asked.gamma or eps / 2, {route.rows[0]: route for route in quiet}
     lines: list[Floats] = []
+    reaches = []
     for rows in grouping.members():
         progress("represent", len(lines) / len(grouping.trajectories))
-        lines.append(representative(segments.ends[rows], min_lns, gamma, metric.directed))
+        own = by_first.get(rows[0])
+        lines.append(
+            own.line if own else representative(segments.ends[rows], min_lns, gamma, metric.directed)
+        )
+        reaches.append(own.eps if own else eps)
     chosen = {"unit": unit, "eps": eps, "min_lns": min_lns, "min_trajectories": fewest, "gamma": gamma}
-    return SegmentClusters(segments, grouping, lines, main, curve, asked.model_copy(update=chosen))
+    return SegmentClusters(segments, grouping, lines, reaches, main, curve, asked.model_copy(update=chosen))
 
 
 def _by_main_use(segments: Segments, grouping: Grouping, trajectories: int) -> tuple[Grouping, Ints]:
