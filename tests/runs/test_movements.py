@@ -1,5 +1,6 @@
 import numpy as np
 import polars as pl
+import pyogrio
 import pytest
 import shapely
 
@@ -39,6 +40,10 @@ def test_mornings_and_evenings_take_different_bridges(db, town):
         assert len(likelihoods) == 5
         assert likelihoods == sorted(likelihoods, reverse=True)
         assert 0 < sum(one.share for one in answer.movements) <= 1
+        first = answer.movements[0]
+        assert first.share * answer.expected_trips == pytest.approx(
+            np.exp(first.log_likelihood) * answer.trips
+        )
     chosen = "AND start_time < '2025-03-08Z' AND substr(period, 12, 2) IN ('07', '08', '09')"
     assert morning.trips == rows(db, town, "slices", "trips", chosen)["trips"].sum()
 
@@ -99,9 +104,23 @@ def test_the_command_answers_and_explains(db, town, trial, wayfold):
     assert len(answer["movements"]) == 2
     assert "No trip begins in that period" in wayfold("likely", town.name, *places, "--since", "2026-01-01")
     assert "free demand" in wayfold("patterns", town.name, "--through", "0,300")
-    for run, options, message in [(trial, {}, "mines no routes"), (town, {"k": 0}, "k cannot be 0")]:
+    for run, options, message in [(trial, {}, "has no routes"), (town, {"k": 0}, "k cannot be 0")]:
         with pytest.raises(WayfoldError, match=message):
             db.likely(run, WEST, EAST, **options)
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "geojson"])
+def test_the_command_writes_the_paths(town, wayfold, tmp_path, suffix):
+    places, path = (
+        ["--from", ",".join(map(str, WEST)), "--to", ",".join(map(str, EAST))],
+        tmp_path / f"ways.{suffix}",
+    )
+    movements = wayfold.json("likely", town.name, *places, "-o", path)["movements"]
+    _, _, lines, (shares,) = pyogrio.raw.read(path, columns=["share_of_listed"])
+    assert shares == pytest.approx([one["share_of_listed"] for one in movements])
+    assert shares.sum() == pytest.approx(1)
+    first = shapely.from_wkb(lines[0])
+    assert shapely.get_coordinates(first) == pytest.approx(np.array(movements[0]["path"]))
 
 
 def test_a_route_that_is_rare_in_each_hour_is_frequent_over_the_period(db):

@@ -10,6 +10,7 @@ from tests.conftest import NUMBERS, load
 from wayfold import WayfoldError
 from wayfold.client.demo import as_frame
 from wayfold.tracks.herds import herds, migration
+from wayfold.tracks.scenes import Scene
 
 QUICK = {"folds": 3, "repeats": 2}
 
@@ -94,6 +95,15 @@ def test_apply_is_scored_against_labels_even_new_ones(db, wayfold, trained, name
     assert applied.metrics["accuracy"] == pytest.approx(2 / 3)
     assert rows(db, "confusion", applied, "predicted, count", "AND actual = 'moose'").rows() == [("elk", 4)]
     assert "as moose" in wayfold("classifier", applied.name)
+
+
+def test_a_number_that_is_a_reason_comes_with_its_usual_value(db, wayfold, name):
+    """The classes take the same paths, one of them four times as slowly."""
+    slow = pl.col("id").cast(pl.Int64) % 2
+    frame = as_frame(Scene(herds(20).tracks, np.array(["fast", "slow"] * 10)))
+    db.ingest(frame.with_columns(t=pl.int_range(pl.len()).over("id") * (10 + 30 * slow)), name)
+    applied = db.run("traclass", name, folds=2, repeats=1).apply(name)
+    assert "duration 590, usually 1480 s" in wayfold("explain", applied.name, "00")
 
 
 def test_scores_on_the_training_data_come_with_a_warning(wayfold, trained):

@@ -1,17 +1,16 @@
 """Commands that question a run of `movements`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wayfold import WayfoldError, connect
-from wayfold.cli.options import (
-    AsJson,
-)
+from wayfold.cli.options import AsJson
 from wayfold.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from wayfold.methods.movements.questions import Answer
+    from wayfold.methods.movements.questions import Answer, Likely
 
 app = typer.Typer()
 PLACE = "A box, a point X,Y or a polygon as well-known text."
@@ -44,17 +43,35 @@ def likely(
     alternatives: Annotated[
         str, typer.Option(metavar="detours|blocking", help="How the movements after the first are found.")
     ] = "detours",
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Also write the paths, as .gpkg, .geojson, .parquet or .csv."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file if it exists.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """The most likely movements from one place to another. --json adds their paths."""
     period = {"days": days, "hours": hours, "since": since, "until": until}
     options = {"k": k, "max_overlap": max_overlap, "ends": ends, "alternatives": alternatives}
     answer = connect().likely(name, origin, destination, **period, **options)
+    if output:
+        _export(answer, output.expanduser(), overwrite)
     rows = [
-        [rank, f"{100 * one.share:.3g}%", one.log_likelihood, one.support, *_course(one.path, one.length)]
+        [
+            rank,
+            *(f"{100 * share:.3g}%" for share in (one.share_of_listed, one.share)),
+            one.log_likelihood,
+            one.support,
+            *_course(one.path, one.length),
+        ]
         for rank, one in enumerate(answer.movements, 1)
     ]
-    _print(answer, ["rank", "share", "log likelihood", "support"], rows, as_json)
+    _print(answer, ["rank", "of these", "of all", "log likelihood", "support"], rows, as_json)
+    if answer.movements and not as_json:
+        print(
+            f"The model expects {answer.expected_trips:,.1f} of them to join these places. "
+            "A share of all counts only trips through exactly the same cells."
+        )
 
 
 @app.command()
@@ -92,6 +109,16 @@ def patterns(
         for one in answer.patterns
     ]
     _print(answer, ["support", "free demand", "free supply"], rows, as_json)
+
+
+def _export(answer: "Likely", path: Path, overwrite: bool) -> None:
+    from wayfold.datasets.export import export_layer
+    from wayfold.files.targets import format_of
+    from wayfold.runs.movements.ways import Ways
+
+    if not answer.movements:
+        raise WayfoldError(f"There is nothing to write to {path}. {answer.reason}")
+    export_layer(Ways(answer), path, format_of(None, path), overwrite)
 
 
 def _course(path: list[list[float]], length: float) -> list[Any]:

@@ -5,9 +5,7 @@ from typing import Annotated
 import typer
 
 from wayfold import connect
-from wayfold.cli.options import (
-    AsJson,
-)
+from wayfold.cli.options import AsJson
 from wayfold.cli.output import print_columns, print_json, print_table, print_warnings
 
 app = typer.Typer()
@@ -67,6 +65,8 @@ def classifier(
         print_table(
             ["class", "precision", "recall", "f1", *(f"as {label}" for label in report.classes)], rows
         )
+        if (answers := sum(counts.values())) > sum(report.predicted.values()):
+            print(f"The counts add up the repeats of the cross-validation: {answers:,} answers.")
         print()
     columns = ["name", "label", "importance", "trajectories", "purity"]
     print_table(

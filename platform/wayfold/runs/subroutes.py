@@ -1,14 +1,18 @@
 """Reading what a TRACLUS or TraClass run found."""
 
+import math
+
 from pydantic import Field
 from sqlalchemy import Connection
 
-from wayfold.errors import NotFoundError, WayfoldError
+from wayfold.errors import NotFoundError
+from wayfold.methods.features.catalogue import FEATURES
 from wayfold.records import Record
 from wayfold.runs import drawing
+from wayfold.runs.methods import require_method
 from wayfold.store import classifiers, predictions, runs, segments
 from wayfold.store.classifiers import ClassFeature
-from wayfold.store.predictions import ClassScore, Confusion, Prediction
+from wayfold.store.predictions import ClassScore, Confusion, Prediction, Reason
 from wayfold.store.runs import RunRecord
 from wayfold.store.segments import CurvePoint, Representative
 from wayfold.units import counted
@@ -39,12 +43,7 @@ class DrawnAnswers(Record):
 
 
 def of_method(connection: Connection, name: str, method: str, lack: str) -> RunRecord:
-    run = runs.finished(connection, name)
-    if run.method != method:
-        raise WayfoldError(
-            f"{run.name} is a run of {run.method}, which has no {lack}. That takes a run of {method}."
-        )
-    return run
+    return require_method(runs.finished(connection, name), method, lack)
 
 
 def warnings(run: RunRecord) -> list[str]:
@@ -102,17 +101,48 @@ def explained(
     connection: Connection, name: str, trajectory: str | None = None, most: int | None = None
 ) -> list[Prediction]:
     run = of_method(connection, name, "traclass", "predictions")
-    found = predictions.read(connection, run.id, trajectory, most)
+    model = _trained(connection, run)
+    found = predictions.read(connection, run.id, model, trajectory, most)
     if not found:
         raise NotFoundError(
             f"{run.name} has no trajectory {trajectory!r}. `wayfold explain {run.name}` lists them."
         )
-    return found
+    usual = _usual(connection, model)
+
+    def noted(reason: Reason, label: str) -> Reason:
+        foreign = reason.label not in (None, label) and reason.amount
+        note = "which speaks against the next class" if foreign else usual.get(reason.name)
+        return reason.model_copy(update={"note": note})
+
+    return [
+        one.model_copy(update={"reasons": [noted(why, one.label) for why in one.reasons]}) for one in found
+    ]
+
+
+def _usual(connection: Connection, model: int) -> dict[str, str]:
+    """The middle of each number in the model's training set, in words."""
+    settings = classifiers.read_settings(connection, model)
+    if not settings["numbers"]:
+        return {}
+    # The last of the places is the range, as the logarithm of 1 + range / unit.
+    spread = classifiers.read_arrays(connection, model, "means")["means"][-1]
+    values = {"range": settings["partition"][0] * math.expm1(spread)} | {
+        scale["feature"]: scale["knee"] * math.expm1(scale["centre"]) if scale["knee"] else scale["centre"]
+        for scale in settings["numbers"]["scales"]
+        if scale["feature"] != "direction"
+    }
+    length = "m" if settings["projection"] else "units"
+    units = {name: feature.unit.format(length=length) for name, feature in FEATURES.items()} | {
+        "range": length
+    }
+    return {
+        name: f"usually {float(f'{value:.3g}'):.12g} {units[name]}".strip() for name, value in values.items()
+    }
 
 
 def drawn_answers(connection: Connection, name: str) -> DrawnAnswers:
     run = of_method(connection, name, "traclass", "predictions")
-    shown = drawing.select(connection, runs.dataset_of(connection, run))
+    shown = drawing.of_run(connection, run)
     numbers: dict[str | None, int] = {label: n for n, label in enumerate(_classes(connection, run))}
     answers = predictions.answers(connection, run.id, shown.roster.keys[shown.leaves])
     return DrawnAnswers(
@@ -122,11 +152,16 @@ def drawn_answers(connection: Connection, name: str) -> DrawnAnswers:
     )
 
 
-def _classes(connection: Connection, run: RunRecord) -> list[str]:
+def _trained(connection: Connection, run: RunRecord) -> int:
+    """The run that holds the model: this one, or the one that it applies."""
     source = (
         runs.find(connection, run.parent, even_deleted=True) if run.kind == "apply" and run.parent else run
     )
-    known: list[str] = classifiers.read_settings(connection, source.id)["classes"]
+    return source.id
+
+
+def _classes(connection: Connection, run: RunRecord) -> list[str]:
+    known: list[str] = classifiers.read_settings(connection, _trained(connection, run))["classes"]
     return known + sorted(
         {cell.actual for cell in predictions.read_confusion(connection, run.id)}.difference(known)
     )

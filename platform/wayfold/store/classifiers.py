@@ -67,9 +67,12 @@ def read_settings(connection: Connection, run: int) -> dict[str, Any]:
     )
 
 
-def read_arrays(connection: Connection, run: int) -> dict[str, NDArray[Any]]:
-    query = "SELECT name, dtype, shape, data FROM classifier_arrays WHERE run_id = %(run)s"
-    rows = stream_out(connection, query, ["text", "text", "int4[]", "bytea"], run=run)
+def read_arrays(connection: Connection, run: int, only: str | None = None) -> dict[str, NDArray[Any]]:
+    query = """
+        SELECT name, dtype, shape, data FROM classifier_arrays
+        WHERE run_id = %(run)s AND coalesce(name = %(only)s::text, true)
+    """
+    rows = stream_out(connection, query, ["text", "text", "int4[]", "bytea"], run=run, only=only)
     return {name: np.frombuffer(data, dtype).reshape(shape).copy() for name, dtype, shape, data in rows}
 
 

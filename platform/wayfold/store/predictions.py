@@ -15,7 +15,15 @@ from wayfold.store.tables.segments import confusion, held_out_answers, predictio
 
 class Reason(Record):
     feature: int
+    name: str = Field(description="Of the feature")
+    label: str | None = Field(description="The class that the feature is typical of")
+    amount: float | None = Field(
+        description="The trajectory's segments on a pattern, or its value of a number"
+    )
     reason: str
+    note: str | None = Field(
+        None, description="A number's usual value, or why another class's pattern counts"
+    )
     contribution: float = Field(description="Its part in the margin")
 
 
@@ -77,14 +85,15 @@ def write_confusion(connection: Connection, run: int, classes: Sequence[str], ma
 
 
 def read(
-    connection: Connection, run: int, trajectory: str | None = None, most: int | None = None
+    connection: Connection, run: int, model: int, trajectory: str | None = None, most: int | None = None
 ) -> list[Prediction]:
-    """In order of ids: all, or the first few, or one."""
+    """In order of ids: all, or the first few, or one. `model` is the run that has the features."""
     query = """
         SELECT p.*,
                ARRAY(SELECT label FROM held_out_answers a
                      WHERE (a.run_id, a.trajectory_id) = (:run, p.id) ORDER BY repeat) AS held_out,
-               (SELECT coalesce(json_agg(w ORDER BY rank), '[]') FROM worded_reasons w
+               (SELECT coalesce(jsonb_agg(to_jsonb(w) || jsonb_build_object('label', f.label) ORDER BY rank), '[]')
+                FROM worded_reasons w JOIN class_features f ON (f.run_id, f.feature) = (:model, w.feature)
                 WHERE (w.run_id, w.trajectory_id) = (:run, p.id)) AS reasons
         FROM (
             SELECT t.id, t.name AS trajectory, p.label, t.label AS actual, p.margin, p.matched
@@ -92,7 +101,9 @@ def read(
             WHERE p.run_id = :run AND coalesce(t.name = :trajectory, true) ORDER BY t.name LIMIT :most
         ) p ORDER BY trajectory
     """
-    rows = connection.execute(text(query), {"run": run, "trajectory": trajectory, "most": most})
+    rows = connection.execute(
+        text(query), {"run": run, "model": model, "trajectory": trajectory, "most": most}
+    )
     return [Prediction.model_validate(row) for row in rows]
 
 

@@ -47,7 +47,12 @@ class Model:
     def likely(self, question: Question) -> Likely:
         origin, no_origin = self._cells(question.origin, "origin")
         destination, no_destination = self._cells(question.destination, "destination")
-        answer = Likely(trips=self.trips, min_sup=self.routes.min_sup, reason=no_origin or no_destination)
+        answer = Likely(
+            trips=self.trips,
+            min_sup=self.routes.min_sup,
+            geographic=self.ground.geographic,
+            reason=no_origin or no_destination,
+        )
         if answer.reason:
             return answer
         keys = self.routes.keys
@@ -55,14 +60,15 @@ class Model:
         found = search.movements(question.k, question.max_overlap, question.alternatives)
         if not found:
             return answer.model_copy(update={"reason": self._unreachable()})
-        likelihoods = np.array([one.log_likelihood for one in found])
+        listed = np.logaddexp.reduce([one.log_likelihood for one in found])
         with np.errstate(divide="ignore"):
-            total = max(np.log(search.total()), np.logaddexp.reduce(likelihoods))
+            total = max(np.log(search.total()), listed)
         movements = [
             Movement(
                 path=(path := self.ground.path(one.cells)),
                 log_likelihood=one.log_likelihood,
                 share=np.exp(one.log_likelihood - total),
+                share_of_listed=np.exp(one.log_likelihood - listed),
                 length=self._length(path),
                 support=one.support,
                 routes=[
@@ -71,7 +77,9 @@ class Model:
             )
             for one in found
         ]
-        return answer.model_copy(update={"movements": movements})
+        return answer.model_copy(
+            update={"movements": movements, "expected_trips": self.trips * float(np.exp(total))}
+        )
 
     def patterns(self, question: PatternQuestion) -> Patterns:
         cells, reason = self._cells(question.place, "place")
@@ -122,7 +130,7 @@ class Model:
 
     def _cells(self, text: str, name: str) -> tuple[Ints, str | None]:
         """The cells of a place, and why they lead to no answer if that is plain already."""
-        cells = self.ground.touching(Region.parse(text, name, self.ground.grid.projection is not None))
+        cells = self.ground.touching(Region.parse(text, name, self.ground.geographic))
         if not self.trips:
             return cells, self._empty
         if not len(cells):
@@ -142,4 +150,4 @@ class Model:
         return f"The destination cannot be reached from the origin by {means}. Widen the places or the period{advice}."
 
     def _length(self, path: list[list[float]]) -> float:
-        return float(lengths(Tracks.from_arrays([path], self.ground.grid.projection is not None))[0])
+        return float(lengths(Tracks.from_arrays([path], self.ground.geographic))[0])

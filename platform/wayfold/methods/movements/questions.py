@@ -73,6 +73,7 @@ class Movement(Record):
         description="The natural log of the probability that a trip takes just these cells"
     )
     share: float = Field(description="That probability among the trips from the origin to the destination")
+    share_of_listed: float = Field(description="The same among the movements of this answer")
     length: float = Field(description="In metres, or in the unit of planar data")
     support: int | None = Field(description="How often all of it was travelled, if that is frequent")
     routes: list[Stretch]
@@ -86,6 +87,10 @@ class Answer(Record):
 
 class Likely(Answer):
     movements: list[Movement] = Field([], description="The likeliest first")
+    geographic: bool = Field(description="Whether the paths are longitudes and latitudes")
+    expected_trips: float = Field(
+        0, description="The period's trips from the origin to the destination, by the model"
+    )
 
 
 class Pattern(Record):

@@ -48,6 +48,10 @@ class Ground:
     grid: Grid
     cells: Cells
 
+    @property
+    def geographic(self) -> bool:
+        return self.grid.projection is not None
+
     @cached_property
     def points(self) -> Floats:
         """(cells, 2): where trips pass through each cell. The map's rim can cut a cell, hence the finite values."""
@@ -59,7 +63,7 @@ class Ground:
         places = [self.grid.place(self.cells.key, *corner) for corner in ((0, 0), (1, 0), (1, 1), (0, 1))]
         corners, middles = np.transpose(places, (2, 0, 1)), self.points[:, None]
         corners = np.where(np.isfinite(corners), corners, middles)
-        if self.grid.projection:
+        if self.geographic:
             corners[..., 0] -= 360 * np.round((corners[..., 0] - middles[..., 0]) / 360)
         return corners
 
@@ -69,7 +73,7 @@ class Ground:
 
     def path(self, keys: Ints) -> list[list[float]]:
         points = self.points[np.searchsorted(self.cells.key, keys)]
-        return list((points.round(6) if self.grid.projection else points).tolist())
+        return list((points.round(6) if self.geographic else points).tolist())
 
     def touching(self, region: Region) -> Ints:
         """The keys of the cells that a region touches."""
@@ -77,7 +81,7 @@ class Ground:
         east += 360 * (west > east)
         left, bottom, right, top = self._bounds
         touched: Bools = np.zeros(len(left), bool)
-        for turn in (0, 360, -360) if self.grid.projection else (0,):
+        for turn in (0, 360, -360) if self.geographic else (0,):
             near = np.flatnonzero(
                 (left + turn <= east) & (right + turn > west) & (bottom <= north) & (top > south)
             )

@@ -74,7 +74,7 @@ def tabled(found: "list[Prediction]") -> dict[str, list[Any]]:
 def _why(one: "Prediction") -> str:
     if one.held_out:
         return f"held out: {one.held_out.count(one.label)} of {len(one.held_out)} repeats"
-    reasons = [reason.reason for reason in one.reasons]
+    reasons = [", ".join(filter(None, [why.reason, why.note])) for why in one.reasons]
     return "; ".join(reasons if one.matched else ["meets no region or route", *reasons])
 
 

@@ -1,14 +1,11 @@
 """A finished run's model, read back, and the models of the periods that were asked about lately."""
 
 from dataclasses import dataclass
-from datetime import datetime
-from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import Connection, Engine
 
 from wayfold.arrays import Ints
-from wayfold.errors import WayfoldError
 from wayfold.methods.movements.cells import Cells
 from wayfold.methods.movements.clock import Clock
 from wayfold.methods.movements.grid import Grid
@@ -17,8 +14,10 @@ from wayfold.methods.movements.parameters import MovementParameters
 from wayfold.methods.movements.periods import Period
 from wayfold.methods.movements.questions import Timetable, When
 from wayfold.methods.movements.regions import Ground
+from wayfold.runs.methods import require_method
 from wayfold.runs.movements.slices import WHOLE, read_trips
 from wayfold.store import movements, runs
+from wayfold.store.caching import cached
 from wayfold.store.movements import Slice
 
 
@@ -55,13 +54,17 @@ class Stored:
 
 def model(engine: Engine, name: str, when: When) -> Model:
     period = Period.parse(when.days, when.hours, when.since, when.until)
-    stored = _named(engine, name)
-    numbers = stored.numbers[stored.clock.within(period, stored.numbers)]
-    return _merged(engine, stored, tuple(numbers.tolist()), "" if len(numbers) else stored.why_empty(period))
+    with engine.connect() as connection:
+        stored = _named(connection, name)
+        numbers = stored.numbers[stored.clock.within(period, stored.numbers)]
+        return _merged(
+            connection, stored, tuple(numbers.tolist()), "" if len(numbers) else stored.why_empty(period)
+        )
 
 
 def timetable(engine: Engine, name: str) -> Timetable:
-    stored = _named(engine, name)
+    with engine.connect() as connection:
+        stored = _named(connection, name)
     clock, slices = stored.clock, stored.slices
     hours = np.bincount(clock.hours_of_week(stored.numbers), [one.trips for one in slices], 7 * 24)
     return Timetable(
@@ -74,25 +77,14 @@ def timetable(engine: Engine, name: str) -> Timetable:
     )
 
 
-def _named(engine: Engine, name: str) -> Stored:
-    with engine.connect() as connection:
-        run = runs.finished(connection, name)
-    if run.method != "movements":
-        raise WayfoldError(
-            f"{run.name} is a run of {run.method}, which mines no routes. Use `wayfold run movements DATASET`."
-        )
-    return _stored(engine, run.id, run.created_at)
+def _named(connection: Connection, name: str) -> Stored:
+    return _stored(connection, require_method(runs.finished(connection, name), "movements", "routes").id)
 
 
-@lru_cache(maxsize=8)
-def _stored(engine: Engine, run_id: int, created_at: datetime) -> Stored:
-    """`created_at` tells a run from another of the same number, as after restoring a backup."""
-    with engine.connect() as connection:
-        return Stored.read(connection, run_id)
+_stored = cached(8)(Stored.read)
 
 
-@lru_cache(maxsize=16)
-def _merged(engine: Engine, stored: Stored, numbers: tuple[int, ...], empty: str) -> Model:
-    with engine.connect() as connection:
-        trips = read_trips(connection, stored.run_id, numbers)
+@cached(16)
+def _merged(connection: Connection, stored: Stored, numbers: tuple[int, ...], empty: str) -> Model:
+    trips = read_trips(connection, stored.run_id, numbers)
     return Model(stored.ground, trips, stored.parameters.min_sup, stored.parameters.transitions, empty)
