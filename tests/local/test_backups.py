@@ -10,7 +10,7 @@ import psycopg
 import pytest
 from sqlalchemy import text
 
-from tests.conftest import Command, load, scratch_home
+from tests.conftest import Command, eventually, load, scratch_home
 from tests.local.saved.save import summary
 from wayfold import WayfoldError, connect
 from wayfold.client.demo import as_frame
@@ -113,7 +113,9 @@ def test_a_restore_gives_back_everything(db, wayfold, trial, new, name, tmp_path
     saved = wayfold.json("backup", tmp_path)
     assert stat.S_IMODE(Path(saved["path"]).stat().st_mode) == 0o600
     assert "give --from" in Command(new.home.path).fails("restore", saved["path"])
+    new._services.start_worker(new.engine)  # It reads the tables every second, also as they are replaced.
     assert Command(new.home.path).json("restore", "--from", saved["path"]) == saved
+    eventually(lambda: len(new.workers().processes) == 3)
     assert everything(new) == everything(db)
     assert new.tokens()[-1].name == token.name
     assert new.show(trial.name).assignments().equals(trial.assignments())

@@ -11,7 +11,7 @@ from sqlalchemy import Engine
 from wayfold.kernels import thread_count
 from wayfold.queueing import fanout
 from wayfold.queueing.broker import Broker
-from wayfold.store import parts, presence, schema, turns
+from wayfold.store import caching, parts, presence, schema, turns
 from wayfold.store.database import private_connection
 from wayfold.store.presence import Lane
 from wayfold.version import code_version
@@ -29,9 +29,10 @@ def attend(engine: Engine, broker: Broker, watch: Watch, lane: Lane) -> NoReturn
         try:
             with private_connection(engine) as holder:
                 schema.require_current(holder)
+                database = caching.identity(holder)
                 key = presence.announce(holder, lane, code_version=code_version(), **about)
                 log.info("ready, as Wayfold %s", code_version())
-                while True:
+                while caching.identity(holder) == database:  # A restore removes this process's row.
                     presence.report(holder, key, watch.doing, megabytes())
                     if reconcile(engine, lane) and not watch.doing:
                         broker.wake(lane)  # The message was lost, or came before this process was ready.

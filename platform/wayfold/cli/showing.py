@@ -37,7 +37,7 @@ def print_outliers(found: "Outliers") -> None:
     rows = [dict(one) | {"cluster": "noise" if one.cluster < 0 else one.cluster} for one in found.outliers]
     print_columns({title.replace("_", " "): [row[title] for row in rows] for title in rows[0]})
     print(
-        f"\nThese are the {len(rows)} that fit worst. {found.noise:,} in all are noise; analytics.assignments has each."
+        f"\nThese are the {len(rows)} that fit worst. The noise holds {found.noise:,}. analytics.assignments has all."
     )
 
 

@@ -1,11 +1,14 @@
 """Copying every table out of a database and into another, by what the catalogue says and so at any schema."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
 from psycopg import sql
+from psycopg.errors import LockNotAvailable
 from sqlalchemy import Connection, Engine, text
+from sqlalchemy.exc import OperationalError
 
 from wayfold.records import Record
 from wayfold.store import schema
@@ -26,6 +29,11 @@ TABLES = f"""
 FOREIGN_KEYS = f"""
     SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) FROM pg_constraint
     WHERE connamespace = '{SCHEMA}'::regnamespace AND contype = 'f'
+"""
+RELATIONS = f"""
+    SELECT string_agg(oid::regclass::text, ', ') FROM pg_class
+    WHERE relnamespace::regnamespace::text IN ('{SCHEMA}', 'analytics') AND relkind IN ('r', 'v')
+    AND pg_has_role(relowner, 'USAGE')
 """
 PIECE_BYTES = 2**20
 
@@ -73,8 +81,22 @@ def is_unused(connection: Connection) -> bool:
     changed = text("SELECT EXISTS (SELECT FROM audit_log WHERE action NOT IN ('upgrade', 'backup'))")
     if connection.scalar(changed):  # Asked first without the lock, which would hold up a database in use.
         return False
-    connection.execute(text("LOCK TABLE datasets, audit_log"))
+    _lock_all(connection)
     return not connection.scalar(changed)
+
+
+def _lock_all(connection: Connection) -> None:
+    """Take every table at once. To wait for one while holding another would deadlock with a running worker."""
+    statement = f"LOCK TABLE {connection.scalar(text(RELATIONS))} NOWAIT"
+    while True:
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(statement)
+            return
+        except OperationalError as error:
+            if not isinstance(error.orig, LockNotAvailable):
+                raise
+            time.sleep(0.05)
 
 
 @contextmanager
