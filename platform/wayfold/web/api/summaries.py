@@ -6,6 +6,7 @@ import numpy as np
 from flask import Response
 from pydantic import BaseModel, Field
 
+from wayfold.client import Run
 from wayfold.methods.cube.parameters import CubeParameters
 from wayfold.methods.flows.parameters import FlowParameters
 from wayfold.methods.sammon.parameters import TessellationParameters
@@ -16,7 +17,6 @@ from wayfold.runs.distributions import Distributions
 from wayfold.runs.flows import Flows
 from wayfold.runs.planes import Cells, Projection
 from wayfold.store import runs
-from wayfold.store.runs import RunRecord
 from wayfold.web.api.packing import centred, packed
 from wayfold.web.api.routing import Named, Routes, client
 
@@ -92,7 +92,7 @@ def flow_map(path: Named, query: FlowQuery) -> Flows:
 
 
 @api.on("POST", "/flows/<name>", 202)
-def store_flow_map(path: Named, body: FlowRequest) -> RunRecord:
+def store_flow_map(path: Named, body: FlowRequest) -> Run:
     """Queue a flow map of a dataset, or of clusters of a run."""
     return client().flows(path.name, body.clusters, wait=False, **_settings(body))
 
