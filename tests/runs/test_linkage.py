@@ -34,6 +34,6 @@ def test_defaults_find_the_routes(db, junction):
 
 def test_one_too_large_for_memory_is_refused_before_it_is_queued(db, home, junction):
     before = len(db.runs(junction))
-    message = Command(home, WAYFOLD_MEMORY_GB="0.0001").fails("run", "linkage", junction)
-    assert "enough for 149" in message and "wayfold run optics" in message
+    message = Command(home, WAYFOLD_MEMORY_GB="0.00005").fails("run", "linkage", junction)
+    assert "enough for 105" in message and "wayfold run optics" in message
     assert len(db.runs(junction)) == before
