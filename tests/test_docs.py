@@ -1,20 +1,31 @@
-"""The manual's tables, queries and links are true."""
+"""The manual's examples run as written, and its tables and links are true."""
 
 import re
 import shlex
+import subprocess
+import zipfile
+from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import geopandas
+import polars as pl
 import pytest
 from typer.main import get_command
+from typer.testing import CliRunner
 
 from tests.conftest import Command, scratch_home
+from wayfold import connect
 from wayfold.cli import app
+from wayfold.client.demo import as_frame, populate
 from wayfold.runs.methods import METHODS
+from wayfold.tracks.scenes import crossroads
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README, DOCS = ROOT / "README.md", ROOT / "docs"
+PAGES = [README, *sorted(DOCS.glob("*.md"))]
+JOBS, DEPLOYMENT = DOCS / "jobs.md", DOCS / "deployment.md"
 WATERS = {
     "the Staten Island ferry's way": (-74.046, 40.672),
     "the East River": (-73.966, 40.730),
@@ -24,16 +35,14 @@ WATERS = {
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_the_parameter_table_is_that_of_the_model(method):
-    text = (ROOT / f"docs/{method}.md").read_text()
-    if "(distances.md#parameters)" in text:
-        text += (ROOT / "docs/distances.md").read_text()
-    rows = [f"| `{name}` | {' | '.join(rest)} |" for name, *rest in METHODS[method].parameters.table()]
-    assert [row for row in rows if row not in text] == []
+def commands(page):
+    """The words of each `wayfold` command in a page's code blocks."""
+    for block in blocks(page, "sh"):
+        for line in re.findall(r"^wayfold (.*)", block, re.MULTILINE):
+            yield list(takewhile(lambda word: word not in ("|", ">"), shlex.split(line, comments=True)))
 
 
 def anchors(page):
@@ -41,14 +50,20 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def commands(page):
-    """The words of each `wayfold` command in a page's code blocks."""
-    for block in re.findall(r"```(?:sh)?\n(.*?)```", page.read_text(), re.DOTALL):
-        for line in re.findall(r"^(?:.*\| )?wayfold (.*)", block, re.MULTILINE):
-            yield list(takewhile(lambda word: word not in "|>", shlex.split(line, comments=True)))
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("method", METHODS)
+def test_the_parameter_table_is_that_of_the_model(method):
+    text = (DOCS / f"{method}.md").read_text()
+    if "(distances.md#parameters)" in text:
+        text += (DOCS / "distances.md").read_text()
+    rows = [f"| `{name}` | {' | '.join(rest)} |" for name, *rest in METHODS[method].parameters.table()]
+    assert [row for row in rows if row not in text] == []
+
+
+@each(PAGES)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page
@@ -56,16 +71,17 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_commands_have_real_options_and_parameters(page):
-    for words in commands(page):
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README.read_text()] == []
+
+
+def test_the_deployment_commands_have_real_options():
+    """They need servers of one's own. `tests/deployment` runs them."""
+    for words in commands(DEPLOYMENT):
         command = get_command(app)
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
-        given = command.make_context(command.name, words).params
-        if method := given.get("method"):
-            pairs = (pair.split("=") for pair in given["parameters"] or ())
-            METHODS[method].parameters(**{name: values.split(",")[0] for name, values in pairs})
+        assert command.make_context(command.name, words).params
 
 
 def test_the_three_jobs_work_as_written(data, tmp_path, monkeypatch):
@@ -73,7 +89,7 @@ def test_the_three_jobs_work_as_written(data, tmp_path, monkeypatch):
     for file in ("gps/ais_new_york_week.csv.gz", "gps/porto_taxis.csv", "classes/animals.csv"):
         Path(Path(file).name).symlink_to(data / file)
     with scratch_home() as home:
-        said = {" ".join(words): Command(home).json(*words) for words in commands(ROOT / "docs/jobs.md")}
+        said = {" ".join(words): Command(home).json(*words) for words in commands(JOBS)}
     lanes = geopandas.read_file("harbour.gpkg", layer="clusters").to_crs(32618)
     places = geopandas.GeoSeries.from_xy(*zip(*WATERS.values(), strict=True), crs=4326).to_crs(32618)
     assert [name for name, at in zip(WATERS, places, strict=True) if lanes.distance(at).min() > 600] == []
@@ -82,28 +98,72 @@ def test_the_three_jobs_work_as_written(data, tmp_path, monkeypatch):
     assert said["explain TRACLASS-2 2"]["reasons"]
 
 
-def test_every_view_is_listed(db):
-    views = db.sql("SELECT viewname FROM pg_views WHERE schemaname = 'analytics'")["viewname"]
-    manual = "".join(page.read_text() for page in PAGES)
-    assert [view for view in views if f"| `{view}` |" not in manual] == []
-
-
-@pytest.mark.parametrize("query", blocks("sql.md", "sql"))
-def test_a_query_gives_rows(db, trial, query):
-    assert len(
-        db.sql(query.replace("IB-1", trial.name).replace("crossroads", trial.dataset).replace("580", "100"))
+def voyages(day):
+    """Ships that cross a junction of waterways and moor, with one row repeated."""
+    sailing = as_frame(crossroads(120, day)).with_columns(pl.col("id").cast(int), pl.col("t") * 30)
+    berths = sailing.unique("id", keep="last")
+    moored = [berths.with_columns(pl.col("t") + 60 * minutes) for minutes in range(1, 12)]
+    return pl.concat([sailing, *moored, sailing.head(1)]).select(
+        MMSI=pl.col("id"),
+        BaseDateTime=datetime(2025, 3, day) + pl.duration(minutes="id", seconds=pl.col("t").cast(int)),
+        LON=pl.col("x") / 4000 - 74,
+        LAT=pl.col("y") / 5000 + 40.6,
+        VesselType=60 + pl.col("id") % 2,
     )
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if "```sql" in page.read_text()], ids=lambda page: page.name
-)
-def test_every_query_runs(db, page):
-    assert all(db.sql(query).columns for query in blocks(page.name, "sql"))
+def follow(page):
+    for words in commands(page):
+        result = CliRunner().invoke(app, words, catch_exceptions=False)
+        assert result.exit_code == 0, f"wayfold {shlex.join(words)}\n{result.output}"
 
 
-def test_the_python_examples_run(home, junction, monkeypatch, capsys):
-    monkeypatch.setenv("WAYFOLD_HOME", str(home))
-    for example in blocks("interfaces.md", "python"):
-        exec(example.replace("crossroads", junction), {})
-    assert capsys.readouterr().out.endswith("[0 0 1]\n")
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """The files that the examples name, in the current folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("manual"))
+        voyages(3).write_csv("ships.csv")
+        voyages(10).write_csv("next-week.csv")
+        with zipfile.ZipFile("shuttles.zip", "w") as archive:
+            archive.writestr("trip_0.txt", "446000 4636000 0\n446100 4636050 10\n")
+        yield patch
+
+
+@pytest.fixture(scope="module")
+def demo(desk):
+    """The home of someone who has run the demo and followed the README."""
+    with scratch_home() as home:
+        desk.setenv("WAYFOLD_HOME", str(home))
+        db = connect(home)
+        populate(db)
+        follow(README)
+        yield db
+
+
+def has_examples(page):
+    return any(commands(page)) or blocks(page, "python") or blocks(page, "sql")
+
+
+@each([page for page in PAGES if has_examples(page) and page not in (README, JOBS, DEPLOYMENT)])
+def test_the_examples_run(demo, page):
+    follow(page)
+    names = {"db": demo}
+    for example in blocks(page, "python"):
+        exec(example, names)
+    for query in blocks(page, "sql"):
+        assert len(demo.sql(query)), query
+
+
+def test_the_http_example_queues_its_sweep(demo):
+    address, before = urlsplit(demo.up().web_url), len(demo.runs("crossroads"))
+    (example,) = (block for block in blocks(DOCS / "interfaces.md", "sh") if "curl" in block)
+    token = parse_qs(address.query)["token"][0]
+    subprocess.run(["sh", "-c", f"TOKEN={token}\n" + example.replace("127.0.0.1:8470", address.netloc)])
+    assert len(demo.runs("crossroads")) == before + 2
+
+
+def test_every_view_is_listed(demo):
+    views = demo.sql("SELECT viewname FROM pg_views WHERE schemaname = 'analytics'")["viewname"]
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [view for view in views if f"| `{view}` |" not in manual] == []
