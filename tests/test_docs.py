@@ -3,10 +3,12 @@
 import re
 import shlex
 import subprocess
+import sys
 import zipfile
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
+from types import ModuleType
 from urllib.parse import parse_qs, urlsplit
 
 import geopandas
@@ -25,7 +27,9 @@ from wayfold.tracks.scenes import crossroads
 ROOT = Path(__file__).parents[1]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
 PAGES = [README, *sorted(DOCS.glob("*.md"))]
-JOBS, DEPLOYMENT = DOCS / "jobs.md", DOCS / "deployment.md"
+JOBS, DEPLOYMENT, ARCHITECTURE = APART = [
+    DOCS / f"{name}.md" for name in ("jobs", "deployment", "architecture")
+]
 WATERS = {
     "the Staten Island ferry's way": (-74.046, 40.672),
     "the East River": (-73.966, 40.730),
@@ -82,6 +86,14 @@ def test_the_deployment_commands_have_real_options():
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         assert command.make_context(command.name, words).params
+
+
+def test_the_files_of_the_example_method_can_be_imported(monkeypatch):
+    for source in blocks(ARCHITECTURE, "python"):
+        name = "wayfold." + re.match(r"# (\S+)\.py", source)[1].replace("/", ".")
+        monkeypatch.setitem(sys.modules, name, ModuleType(name))
+        exec(source, vars(sys.modules[name]))
+    assert sys.modules[sys.modules["wayfold.runs.methods.bands"].METHOD.module].perform
 
 
 def test_the_three_jobs_work_as_written(data, tmp_path, monkeypatch):
@@ -145,7 +157,7 @@ def has_examples(page):
     return any(commands(page)) or blocks(page, "python") or blocks(page, "sql")
 
 
-@each([page for page in PAGES if has_examples(page) and page not in (README, JOBS, DEPLOYMENT)])
+@each([page for page in PAGES[1:] if has_examples(page) and page not in APART])
 def test_the_examples_run(demo, page):
     follow(page)
     names = {"db": demo}
