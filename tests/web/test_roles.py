@@ -40,6 +40,7 @@ def test_an_admin_makes_a_token_sees_its_secret_once_and_revokes_it(page, api, n
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("letters, digits")
     page.get_by_label("Name", exact=True).fill(name)
     page.get_by_label("Role", exact=True).select_option("analyst")
+    page.get_by_label("Days").fill("30")
     page.get_by_role("button", name="Create", exact=True).click()
     bearer = {"Authorization": f"Bearer {page.get_by_label('Secret').input_value()}"}
     assert api.get("/api/me", headers=bearer).json() == {"name": name, "role": "analyst"}

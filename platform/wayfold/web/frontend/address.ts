@@ -1,5 +1,5 @@
 /** The view's state lives in the page's address, so that a link reproduces it. */
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 
 const parameters = new URLSearchParams(location.search);
 const changes = new EventTarget();
@@ -49,6 +49,19 @@ export function useNumber(name: string): [number | null, (value: number | null) 
 export function useList(name: string): [string[], (values: (string | number)[]) => void] {
   const [text, set] = useParameter(name);
   return [text ? text.split(",") : [], (values) => set(values.join(","))];
+}
+
+/** A camera or a box. It is null unless it has at least `count` numbers and nothing else. */
+export function useNumbers(
+  name: string,
+  count: number,
+): [number[] | null, (values: number[] | null) => void] {
+  const [texts, set] = useList(name);
+  const values = useMemo(() => texts.map(Number), [texts.join()]);
+  return [
+    values.length >= count && values.every(Number.isFinite) ? values : null,
+    (to) => set(to?.map((value) => +value.toPrecision(10)) ?? []),
+  ];
 }
 
 export function useFlag(name: string): [boolean, () => void] {

@@ -3,7 +3,7 @@ import type { PickingInfo, Viewport } from "@deck.gl/core";
 import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { useFlag, useList } from "../address";
+import { useFlag, useNumbers } from "../address";
 import type { Dataset, Run } from "../api/requests";
 import { Brush } from "../parts/Brush";
 import { Toggle } from "../parts/controls";
@@ -75,13 +75,11 @@ export function TrajectoryMap(props: MapProps) {
   const { geographic } = shapes;
   const [box, size] = useSize();
   const { canvas, deck, status, failure } = useDeck();
-  const [saved, save] = useList(props.cameraName ?? "view");
+  const [saved, save] = useNumbers(props.cameraName ?? "view", 3);
   const [streets] = useFlag("streets");
   const extent = useMemo(() => bulk(props.frame ?? shapes), [shapes, props.frame]);
   const view = useMemo(() => viewFor(geographic), [geographic]);
-  const given = saved.map(Number);
-  const camera =
-    given.length === 3 && given.every(Number.isFinite) ? (given as Camera) : fit(geographic, extent, size);
+  const camera = (saved?.slice(0, 3) as Camera) ?? fit(geographic, extent, size);
   const state: any = viewState(geographic, camera);
   const viewport = view.makeViewport({ ...size, viewState: state }) as Viewport | null;
   const layers = [
@@ -89,8 +87,7 @@ export function TrajectoryMap(props: MapProps) {
     ...useLayers("stressed", shapes, props.stress, true),
     ...(props.layers ?? []),
   ];
-  const look = (to: Camera) =>
-    save(to.map((value, i) => (i < 2 ? +value.toPrecision(10) : +value.toFixed(3))));
+  const look = ([x, y, zoom]: Camera) => save([x, y, +zoom.toFixed(3)]);
 
   useEffect(() => {
     if (!viewport) return;
@@ -161,7 +158,7 @@ export function TrajectoryMap(props: MapProps) {
         <button aria-label="Zoom out" onClick={() => look([camera[0], camera[1], camera[2] - 1])}>
           −
         </button>
-        <button onClick={() => save([])}>Fit</button>
+        <button onClick={() => save(null)}>Fit</button>
         {geographic && (
           <Toggle
             name="streets"

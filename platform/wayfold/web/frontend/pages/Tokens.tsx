@@ -7,9 +7,9 @@ import { moment } from "../format";
 import { Action } from "../parts/Action";
 import { Select } from "../parts/controls";
 import { Dialog, FormDialog } from "../parts/Dialog";
-import { Entry } from "../parts/Fields";
+import { Entry, TextEntry } from "../parts/Fields";
 import { Heading } from "../parts/layout";
-import { Awaiting, Message } from "../parts/states";
+import { Message } from "../parts/states";
 import { Table } from "../parts/Table";
 
 const ROLES: Record<Role, string> = {
@@ -23,7 +23,7 @@ function Create({ onMade }: { onMade: (made: Schemas["NewToken"]) => void }) {
   const [role, setRole] = useState<Role>("viewer");
   const [days, setDays] = useState("");
   async function create() {
-    onMade(await post("/tokens", { name: name.trim(), role, days: days ? +days : null }));
+    onMade(await post("/tokens", { name: name.trim(), role, days: days.trim() || null }));
     setName("");
   }
   return (
@@ -34,15 +34,12 @@ function Create({ onMade }: { onMade: (made: Schemas["NewToken"]) => void }) {
       submit="Create"
       does={create}
     >
-      <Entry title="Name" help="Whom or what it is for. This is the actor in the audit log">
-        <input
-          aria-label="Name"
-          required
-          autocomplete="off"
-          value={name}
-          onInput={(event) => setName(event.currentTarget.value)}
-        />
-      </Entry>
+      <TextEntry
+        title="Name"
+        help="Its holder, as the audit log will name them"
+        value={name}
+        onChange={setName}
+      />
       <Entry title="Role" help={ROLES[role]}>
         <Select
           label="Role"
@@ -51,15 +48,7 @@ function Create({ onMade }: { onMade: (made: Schemas["NewToken"]) => void }) {
           onChange={(one) => setRole(one as Role)}
         />
       </Entry>
-      <Entry title="Days" help="How long it lasts. Left empty, it lasts until it is revoked">
-        <input
-          aria-label="Days"
-          type="number"
-          step="any"
-          value={days}
-          onInput={(event) => setDays(event.currentTarget.value)}
-        />
-      </Entry>
+      <TextEntry title="Days" placeholder="until it is revoked" value={days} onChange={setDays} />
     </FormDialog>
   );
 }
@@ -84,31 +73,28 @@ export function Tokens() {
         <Create onMade={(token) => (setMade(token), listed.reload())} />
       </Heading>
       <div class="panel">
-        {!listed.value ? (
-          <Awaiting for={[listed]} />
-        ) : (
-          <Table
-            rows={listed.value.toReversed()}
-            empty={
-              <Message text="There are no named tokens yet. The one that `wayfold up` prints is not listed." />
-            }
-            keyOf={(one) => one.name + one.created_at}
-            columns={[
-              { title: "Name", cell: (one) => one.name },
-              { title: "Role", cell: (one) => one.role },
-              { title: "State", cell: ({ state }) => <span class={`state ${state}`}>{state}</span> },
-              { title: "Made", cell: (one) => `${moment(one.created_at)} by ${one.created_by}` },
-              {
-                title: "Ends",
-                cell: ({ revoked_at, expires_at }) => {
-                  const end = revoked_at ?? expires_at;
-                  return end ? moment(end) : "never";
-                },
+        <Table
+          from={listed}
+          rows={listed.value?.toReversed()}
+          empty={
+            <Message text="There are no named tokens yet. The one that `wayfold up` prints is not listed." />
+          }
+          keyOf={(one) => one.name + one.created_at}
+          columns={[
+            { title: "Name", cell: (one) => one.name },
+            { title: "Role", cell: (one) => one.role },
+            { title: "State", cell: ({ state }) => <span class={`state ${state}`}>{state}</span> },
+            { title: "Made", cell: (one) => `${moment(one.created_at)} by ${one.created_by}` },
+            {
+              title: "Ends",
+              cell: ({ revoked_at, expires_at }) => {
+                const end = revoked_at ?? expires_at;
+                return end ? moment(end) : "never";
               },
-              { number: revoking },
-            ]}
-          />
-        )}
+            },
+            { number: revoking },
+          ]}
+        />
       </div>
       {made && (
         <Dialog title={`The token of ${made.name}`} dismiss="Done" onClose={() => setMade(null)}>

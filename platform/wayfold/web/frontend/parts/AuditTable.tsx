@@ -2,13 +2,12 @@
 import type { Loaded } from "../api/hooks";
 import type { Schemas } from "../api/requests";
 import { moment, settings } from "../format";
-import { Awaiting } from "./states";
 import { Table } from "./Table";
 
 export function AuditTable({ log }: { log: Loaded<Schemas["AuditEntry"][]> }) {
-  if (!log.value) return <Awaiting for={[log]} />;
   return (
     <Table
+      from={log}
       rows={log.value}
       empty="Nothing is recorded here."
       columns={[

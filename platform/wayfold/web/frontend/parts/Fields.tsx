@@ -25,13 +25,32 @@ export function sweepOf(values: Values) {
   return { parameters, trials: Object.values(parameters).reduce((count, all) => count * all.length, 1) };
 }
 
+type EntryProps = { title: string; help?: string; children: ComponentChildren };
+type Typed = { value: string; onChange: (text: string) => void; placeholder?: string };
+
 /** A control with its title and a line of help. */
-export const Entry = (props: { title: string; help?: string; children: ComponentChildren }) => (
+export const Entry = (props: EntryProps) => (
   <div class="entry">
     <b>{props.title}</b>
     {props.children}
     <small class="quiet">{props.help}</small>
   </div>
+);
+
+export const TextEntry = ({
+  value,
+  onChange,
+  placeholder,
+  ...entry
+}: Omit<EntryProps, "children"> & Typed) => (
+  <Entry {...entry}>
+    <input
+      aria-label={entry.title}
+      placeholder={placeholder}
+      value={value}
+      onInput={(event) => onChange(event.currentTarget.value)}
+    />
+  </Entry>
 );
 
 export const MethodChoice = (props: { value: string; onChange: (method: string) => void }) => (
@@ -48,39 +67,33 @@ export const MethodChoice = (props: { value: string; onChange: (method: string) 
 );
 
 export function Fields({ fields, values, onChange }: Props) {
-  return (
-    <>
-      {fields.map(([name, field]) => {
-        const chosen = values[name] ?? (field.default == null ? [] : [String(field.default)]);
-        const options = field.type === "boolean" ? ["true", "false"] : (field.enum ?? field.anyOf?.[0].enum);
-        return (
-          <Entry title={titled(name)} help={field.description}>
-            {options ? (
-              <div class="row" role="group" aria-label={titled(name)}>
-                {options.map((option) => (
-                  <label>
-                    <input
-                      type="checkbox"
-                      checked={chosen.includes(option)}
-                      onChange={() => onChange({ ...values, [name]: ticked(toggled(chosen, option)) })}
-                    />
-                    {option}
-                  </label>
-                ))}
-              </div>
-            ) : (
+  const entries = fields.map(([name, field]) => {
+    const about = { title: titled(name), help: field.description };
+    const set = (to: string[]) => onChange({ ...values, [name]: to });
+    const options = field.type === "boolean" ? ["true", "false"] : (field.enum ?? field.anyOf?.[0].enum);
+    if (!options) {
+      const [value, placeholder] = [values[name]?.join(",") ?? "", String(field.default ?? "automatic")];
+      return (
+        <TextEntry {...{ ...about, value, placeholder }} onChange={(to) => set(to ? to.split(",") : [])} />
+      );
+    }
+    const chosen = values[name] ?? (field.default == null ? [] : [String(field.default)]);
+    return (
+      <Entry {...about}>
+        <div class="row" role="group" aria-label={about.title}>
+          {options.map((option) => (
+            <label>
               <input
-                aria-label={titled(name)}
-                placeholder={String(field.default ?? "automatic")}
-                value={values[name]?.join(",") ?? ""}
-                onInput={({ currentTarget: { value } }) =>
-                  onChange({ ...values, [name]: value ? value.split(",") : [] })
-                }
+                type="checkbox"
+                checked={chosen.includes(option)}
+                onChange={() => set(ticked(toggled(chosen, option)))}
               />
-            )}
-          </Entry>
-        );
-      })}
-    </>
-  );
+              {option}
+            </label>
+          ))}
+        </div>
+      </Entry>
+    );
+  });
+  return <>{entries}</>;
 }

@@ -1,10 +1,11 @@
 /** Every list of things. Its rows can be chosen, and its headings can order it. */
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { Loaded } from "../api/hooks";
 import type { Colour } from "../colours";
 import { whole } from "../format";
 import { Key } from "./facts";
-import { Empty } from "./states";
+import { Awaiting, Empty } from "./states";
 
 type Cell<Row> = (row: Row, place: number) => ComponentChildren;
 type RowKey = string | number;
@@ -22,7 +23,9 @@ export interface Column<Row> {
 }
 
 interface Props<Row, Chosen> {
-  rows: Row[];
+  /** While there are none yet, `from` says whether they are coming. */
+  rows: Row[] | undefined;
+  from?: Loaded<unknown>;
   columns: (Column<Row> | false)[];
   label?: string;
   class?: string;
@@ -61,6 +64,7 @@ export function Table<Row, Chosen extends RowKey>(props: Props<Row, Chosen>) {
   useEffect(() => {
     table.current?.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
   }, [chosen]);
+  if (!rows) return <Awaiting for={[props.from!]} />;
   if (!rows.length && props.empty) return <Empty class="fills">{props.empty}</Empty>;
 
   const classOf = (column: Column<Row>) => `${column.number ? "number" : ""} ${column.class ?? ""}`;

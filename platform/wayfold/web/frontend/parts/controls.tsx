@@ -1,4 +1,5 @@
 /** Controls that change what a page shows. Those that take a `name` keep their value under it in the address. */
+import type { ComponentProps } from "preact";
 import { setParameter, useFlag, useParameter } from "../address";
 import { rounded, titled } from "../format";
 
@@ -45,6 +46,15 @@ export function Search(props: { name: string; placeholder: string; resets?: stri
     />
   );
 }
+
+interface NumberProps extends Pick<ComponentProps<"input">, "min" | "max" | "step" | "aria-label"> {
+  value: number;
+  onChange: (value: number) => void;
+}
+
+export const NumberInput = ({ onChange, ...input }: NumberProps) => (
+  <input {...input} type="number" onChange={({ currentTarget: { value } }) => value && onChange(+value)} />
+);
 
 interface FlagProps {
   name: string;

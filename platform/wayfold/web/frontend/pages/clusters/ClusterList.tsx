@@ -6,7 +6,6 @@ import { clusterName, whole } from "../../format";
 import { Key } from "../../parts/facts";
 import { Panel } from "../../parts/layout";
 import { pickTrajectory } from "../../parts/Picked";
-import { Awaiting } from "../../parts/states";
 import { Table } from "../../parts/Table";
 import { Recluster } from "./Recluster";
 import { useVisibility, withNoise } from "./visibility";
@@ -27,48 +26,45 @@ export function ClusterList({ run, cut, colourOf, unsaved }: Props) {
   ];
   return (
     <Panel title="Clusters" class="clusters fills" tools={tools}>
-      {!cut.value ? (
-        <Awaiting for={[cut]} />
-      ) : (
-        <Table
-          class="dense"
-          rows={withNoise(cut.value)}
-          columns={[
-            {
-              title: "Cluster",
-              cell: ({ cluster }) => (
-                <label>
-                  <input
-                    type="checkbox"
-                    aria-label={`Cluster ${cluster}`}
-                    checked={shows(cluster)}
-                    onChange={() => toggle(cluster)}
-                  />
-                  <Key colour={colourOf(cluster)}>
-                    {cluster < 0 && run.kind === "apply" ? "novel" : clusterName(cluster)}
-                  </Key>
-                </label>
+      <Table
+        from={cut}
+        class="dense"
+        rows={cut.value && withNoise(cut.value)}
+        columns={[
+          {
+            title: "Cluster",
+            cell: ({ cluster }) => (
+              <label>
+                <input
+                  type="checkbox"
+                  aria-label={`Cluster ${cluster}`}
+                  checked={shows(cluster)}
+                  onChange={() => toggle(cluster)}
+                />
+                <Key colour={colourOf(cluster)}>
+                  {cluster < 0 && run.kind === "apply" ? "novel" : clusterName(cluster)}
+                </Key>
+              </label>
+            ),
+          },
+          { title: "Size", number: ({ size }) => whole(size) },
+          {
+            title: "Typical",
+            meaning: "The member that is nearest to the cluster's mean",
+            class: "spare",
+            cell: ({ name, typical }) =>
+              typical !== null && (
+                <button
+                  class="link"
+                  title={name ? `${name}: ${typical}` : typical}
+                  onClick={() => pickTrajectory(typical)}
+                >
+                  {name ?? typical}
+                </button>
               ),
-            },
-            { title: "Size", number: ({ size }) => whole(size) },
-            {
-              title: "Typical",
-              meaning: "The member that is nearest to the cluster's mean",
-              class: "spare",
-              cell: ({ name, typical }) =>
-                typical !== null && (
-                  <button
-                    class="link"
-                    title={name ? `${name}: ${typical}` : typical}
-                    onClick={() => pickTrajectory(typical)}
-                  >
-                    {name ?? typical}
-                  </button>
-                ),
-            },
-          ]}
-        />
-      )}
+          },
+        ]}
+      />
       <footer>
         {cut.value && cut.value.count > cut.value.clusters.length && (
           <p class="quiet">

@@ -5,6 +5,7 @@ import type { Schemas } from "../../api/requests";
 import { clusterColour } from "../../colours";
 import { clusterName, counted } from "../../format";
 import type { Shapes } from "../../map/shapes";
+import { NumberInput } from "../../parts/controls";
 import { Key } from "../../parts/facts";
 import { Panel } from "../../parts/layout";
 import { Choice, MOST_ROWS, Table } from "../../parts/Table";
@@ -42,13 +43,7 @@ export function Outliers({ shapes, colouring }: { shapes: Shapes; colouring: Sch
   const threshold = (
     <label>
       Least score
-      <input
-        type="number"
-        min={0}
-        step={0.1}
-        value={least!}
-        onChange={(event) => setLeast(event.currentTarget.valueAsNumber || 0)}
-      />
+      <NumberInput min={0} step={0.1} value={least!} onChange={setLeast} />
     </label>
   );
   return (

@@ -6,7 +6,6 @@ import { clusterColour } from "../../colours";
 import { counted, duration, rounded, whole, withUnit } from "../../format";
 import { Search } from "../../parts/controls";
 import { Panel } from "../../parts/layout";
-import { Awaiting } from "../../parts/states";
 import { Choice, type Column, Table } from "../../parts/Table";
 
 const [PAGE, MOST_MEMBERS] = [200, 100];
@@ -51,33 +50,30 @@ export function GroupList({ run, listed, unit, chosen, choose }: Props) {
       class="groups fills"
       tools={<Search name="object" placeholder="Find an object" resets="offset" />}
     >
-      {!value ? (
-        <Awaiting for={[listed]} />
-      ) : (
-        <Table
-          rows={value.groups}
-          empty={none}
-          keyOf={(group) => group.number}
-          chosen={chosen}
-          onChoose={choose}
-          order={`-${listed.sort}`}
-          onOrder={(sort) => (setParameter("sort", sort), setParameter("offset", null))}
-          columns={[
-            {
-              title: "Group",
-              cell: ({ number }) => (
-                <Choice colour={clusterColour(number)} label={`Group ${number}`}>
-                  {number}
-                </Choice>
-              ),
-            },
-            { title: "Size", name: "size", number: (group) => whole(group.members.length) },
-            { title: "Duration", name: "duration", number: (group) => duration(group.seconds) },
-            { title: withUnit("Length", unit), name: "length", number: (group) => rounded(group.length) },
-            MEMBERS,
-          ]}
-        />
-      )}
+      <Table
+        from={listed}
+        rows={value?.groups}
+        empty={none}
+        keyOf={(group) => group.number}
+        chosen={chosen}
+        onChoose={choose}
+        order={`-${listed.sort}`}
+        onOrder={(sort) => (setParameter("sort", sort), setParameter("offset", null))}
+        columns={[
+          {
+            title: "Group",
+            cell: ({ number }) => (
+              <Choice colour={clusterColour(number)} label={`Group ${number}`}>
+                {number}
+              </Choice>
+            ),
+          },
+          { title: "Size", name: "size", number: (group) => whole(group.members.length) },
+          { title: "Duration", name: "duration", number: (group) => duration(group.seconds) },
+          { title: withUnit("Length", unit), name: "length", number: (group) => rounded(group.length) },
+          MEMBERS,
+        ]}
+      />
       <footer class="quiet">
         {value && value.total > PAGE && (
           <p class="row">

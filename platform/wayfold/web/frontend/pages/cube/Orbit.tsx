@@ -3,7 +3,7 @@ import { OrbitView, type PickingInfo } from "@deck.gl/core";
 import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
-import { useList } from "../../address";
+import { useNumbers } from "../../address";
 import { type Colour, grey, INK } from "../../colours";
 import { useDeck } from "../../map/deck";
 import { useSize } from "../../parts/size";
@@ -27,10 +27,8 @@ const VIEW = new OrbitView({ orbitAxis: "Z", orthographic: true, near: -1e4, far
 export function Orbit({ scene, paint, picked, onPick, children }: Props) {
   const [box, size] = useSize();
   const { canvas, deck, status, failure } = useDeck();
-  const [saved, save] = useList("orbit");
-  const given = saved.map(Number);
-  const [turn, tilt, zoom, ...target] =
-    given.length >= 3 && given.every(Number.isFinite) ? given : CAMERAS.Corner;
+  const [saved, save] = useNumbers("orbit", 3);
+  const [turn, tilt, zoom, ...target] = saved ?? CAMERAS.Corner;
   const fitting = Math.log2(Math.max(Math.min((size.width - 180) / 2.9, (size.height - 110) / 2.45), 1));
   const state: any = {
     target: target.length === 3 ? target : [0, 0, 0],
@@ -96,7 +94,7 @@ export function Orbit({ scene, paint, picked, onPick, children }: Props) {
       onClick: ({ layer, index, object }: PickingInfo) =>
         onPick(layer ? (object?.row ?? scene.rows[index]) : null),
     });
-  }, [drawn, stressed, size, saved.join()]);
+  }, [drawn, stressed, size, saved]);
 
   return (
     <div class="map orbit" ref={box} data-status={status}>

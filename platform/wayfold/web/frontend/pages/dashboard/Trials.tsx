@@ -5,7 +5,7 @@ import { may } from "../../api/roles";
 import { Panel } from "../../parts/layout";
 import { Cancel, RunLink } from "../../parts/runs";
 import { outcome } from "../../parts/scores";
-import { Awaiting, Message, State } from "../../parts/states";
+import { Message, State } from "../../parts/states";
 import { Table } from "../../parts/Table";
 
 const [LISTED, COMPARED] = [50, 4];
@@ -31,37 +31,34 @@ export function Trials({ dataset, runs }: { dataset: string; runs: Loaded<Run[]>
   );
   return (
     <Panel title={`Runs on ${dataset}`} class="trials under" tools={tools}>
-      {!latest ? (
-        <Awaiting for={[runs]} />
-      ) : (
-        <Table
-          rows={latest}
-          empty={may("analyst") ? "None yet. Step 3 starts one." : "None yet."}
-          keyOf={(run) => run.name}
-          columns={[
-            { title: "Run", cell: (run) => <RunLink name={run.name} /> },
-            {
-              title: "Parameters",
-              class: "spare",
-              cell: (run) => (run.parent ? `${run.relation}: ` : "") + run.summary,
-            },
-            { title: "State", cell: (run) => <State work={run} /> },
-            {
-              title: "Result",
-              cell: (run) =>
-                isUnfinished(run) ? (
-                  <Cancel of={path`/runs/${run.name}`} name={run.name} onDone={runs.reload} />
-                ) : run.error ? (
-                  <p class="wraps failure">
-                    <Message text={run.error} />
-                  </p>
-                ) : (
-                  outcome(run)
-                ),
-            },
-          ]}
-        />
-      )}
+      <Table
+        from={runs}
+        rows={latest}
+        empty={may("analyst") ? "None yet. Step 3 starts one." : "None yet."}
+        keyOf={(run) => run.name}
+        columns={[
+          { title: "Run", cell: (run) => <RunLink name={run.name} /> },
+          {
+            title: "Parameters",
+            class: "spare",
+            cell: (run) => (run.parent ? `${run.relation}: ` : "") + run.summary,
+          },
+          { title: "State", cell: (run) => <State work={run} /> },
+          {
+            title: "Result",
+            cell: (run) =>
+              isUnfinished(run) ? (
+                <Cancel of={path`/runs/${run.name}`} name={run.name} onDone={runs.reload} />
+              ) : run.error ? (
+                <p class="wraps failure">
+                  <Message text={run.error} />
+                </p>
+              ) : (
+                outcome(run)
+              ),
+          },
+        ]}
+      />
     </Panel>
   );
 }

@@ -8,7 +8,7 @@ import { type Colour, grey, RED, SLATE } from "../../colours";
 import { clusterName, counted, duration, whole } from "../../format";
 import { useShapes } from "../../map/shapes";
 import { TrajectoryMap } from "../../map/TrajectoryMap";
-import { Select, Toggle } from "../../parts/controls";
+import { NumberInput, Select, Toggle } from "../../parts/controls";
 import { Key } from "../../parts/facts";
 import { Layout, Panel } from "../../parts/layout";
 import { Awaiting, Problem } from "../../parts/states";
@@ -88,12 +88,7 @@ export function FlowMap({ of, loaded, colourOf, list, tools, children }: Props) 
       )}
       <label>
         Least moves
-        <input
-          type="number"
-          min={1}
-          value={least ?? 1}
-          onChange={(event) => setLeast(event.currentTarget.valueAsNumber || null)}
-        />
+        <NumberInput min={1} value={least ?? 1} onChange={setLeast} />
       </label>
       {map && (
         <p class="quiet" role="status">

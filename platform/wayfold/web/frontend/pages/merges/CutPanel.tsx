@@ -3,6 +3,7 @@ import { useNumber } from "../../address";
 import type { Run, Schemas } from "../../api/requests";
 import { clusterColour } from "../../colours";
 import { percent } from "../../format";
+import { NumberInput } from "../../parts/controls";
 import { Panel } from "../../parts/layout";
 import { SaveCut, tryCut } from "../clusters/cuts";
 import { Dendrogram } from "./Dendrogram";
@@ -26,13 +27,12 @@ export function CutPanel({ run, history, unit, cut, colours }: Props) {
   const setCount = (clusters: number) => tryCut("clusters", clusters === own ? null : clusters);
   const tools = (
     <>
-      <input
-        type="number"
+      <NumberInput
         aria-label="Clusters in the cut"
         min={1}
         max={history.leaves}
-        value={dragged ?? own}
-        onChange={({ currentTarget }) => currentTarget.value && setCount(currentTarget.valueAsNumber)}
+        value={count}
+        onChange={setCount}
       />
       <SaveCut run={run} name="clusters" value={dragged && count} />
     </>

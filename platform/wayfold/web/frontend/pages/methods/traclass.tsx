@@ -56,7 +56,7 @@ export default function Traclass({ run }: { run: Run }) {
         <Problem error={warning} />
       ))}
       {report.confusion.length ? <Confusion run={run} report={report} /> : <Tally report={report} />}
-      <Verdict loaded={verdict} listed={shapes.value.names.filter((_, row) => inCell(row))} />
+      <Verdict run={run} loaded={verdict} listed={shapes.value.names.filter((_, row) => inCell(row))} />
     </>
   );
   return (

@@ -6,7 +6,7 @@ import type { Method } from "../../api/methods";
 import { post, withQuery } from "../../api/requests";
 import { moment, settings, titled, whole } from "../../format";
 import { FormDialog } from "../../parts/Dialog";
-import { Entry, Fields, sweepOf, type Values } from "../../parts/Fields";
+import { Fields, sweepOf, TextEntry, type Values } from "../../parts/Fields";
 import { Heading } from "../../parts/layout";
 import { Awaiting } from "../../parts/states";
 import { Table } from "../../parts/Table";
@@ -32,14 +32,7 @@ function Start() {
       submit="Start"
       does={start}
     >
-      <Entry title="Name">
-        <input
-          aria-label="Name"
-          required
-          value={name}
-          onInput={(event) => setName(event.currentTarget.value)}
-        />
-      </Entry>
+      <TextEntry title="Name" placeholder="required" value={name} onChange={setName} />
       {schema ? (
         <Fields
           fields={Object.entries(schema.properties).map(([key, field]) => [
@@ -69,25 +62,22 @@ function Listing() {
         <Start />
       </Heading>
       <div class="panel">
-        {!listed.value ? (
-          <Awaiting for={[listed]} />
-        ) : (
-          <Table
-            rows={listed.value.toReversed()}
-            empty="No monitor has been started."
-            keyOf={(one) => one.id}
-            columns={[
-              { title: "Monitor", cell: ({ name }) => <a href={addressOf(name)}>{name}</a> },
-              { title: "State", cell: (one) => <MonitorState {...one} /> },
-              ...(["fixes", "late", "together", "ended"] as const).map((count) => ({
-                title: titled(count),
-                number: (one: Monitor) => whole(one[count]),
-              })),
-              { title: "Last fed", cell: (one) => (one.fed_at ? moment(one.fed_at) : "never") },
-              { title: "Parameters", class: "quiet wraps", cell: (one) => settings(one.parameters) },
-            ]}
-          />
-        )}
+        <Table
+          from={listed}
+          rows={listed.value?.toReversed()}
+          empty="No monitor has been started."
+          keyOf={(one) => one.id}
+          columns={[
+            { title: "Monitor", cell: ({ name }) => <a href={addressOf(name)}>{name}</a> },
+            { title: "State", cell: (one) => <MonitorState {...one} /> },
+            ...(["fixes", "late", "together", "ended"] as const).map((count) => ({
+              title: titled(count),
+              number: (one: Monitor) => whole(one[count]),
+            })),
+            { title: "Last fed", cell: (one) => (one.fed_at ? moment(one.fed_at) : "never") },
+            { title: "Parameters", class: "quiet wraps", cell: (one) => settings(one.parameters) },
+          ]}
+        />
       </div>
     </>
   );

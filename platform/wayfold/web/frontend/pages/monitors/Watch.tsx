@@ -47,20 +47,17 @@ function Groups({ title, listed, absolute, searches }: GroupsProps) {
   );
   return (
     <Panel title={title} label={title} class="fills" tools={tools}>
-      {!listed.value ? (
-        <Awaiting for={[listed]} />
-      ) : (
-        <Table
-          rows={groups}
-          empty="None."
-          columns={[
-            { title: "Size", cell: (one) => <Key colour={colourOf(one)}>{whole(one.members.length)}</Key> },
-            { title: withUnit("From", absolute ? "UTC" : ""), cell: (one) => instant(one.start_t, absolute) },
-            { title: "Duration", number: (one) => duration(one.seconds) },
-            MEMBERS,
-          ]}
-        />
-      )}
+      <Table
+        from={listed}
+        rows={listed.value?.groups}
+        empty="None."
+        columns={[
+          { title: "Size", cell: (one) => <Key colour={colourOf(one)}>{whole(one.members.length)}</Key> },
+          { title: withUnit("From", absolute ? "UTC" : ""), cell: (one) => instant(one.start_t, absolute) },
+          { title: "Duration", number: (one) => duration(one.seconds) },
+          MEMBERS,
+        ]}
+      />
     </Panel>
   );
 }

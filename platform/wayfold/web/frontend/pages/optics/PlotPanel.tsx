@@ -3,6 +3,7 @@ import { useApi } from "../../api/hooks";
 import { path, type Run, type Schemas } from "../../api/requests";
 import { distanceUnit } from "../../format";
 import { useShapes } from "../../map/shapes";
+import { NumberInput } from "../../parts/controls";
 import { Panel } from "../../parts/layout";
 import { Awaiting } from "../../parts/states";
 import { SaveCut, tryCut } from "../clusters/cuts";
@@ -28,14 +29,7 @@ export function PlotPanel({ run, tried, colouring }: Props) {
     <>
       <label>
         Cut at
-        <input
-          type="number"
-          min={0}
-          max={eps}
-          step="any"
-          value={cut}
-          onChange={({ currentTarget }) => currentTarget.value && setCut(currentTarget.valueAsNumber)}
-        />
+        <NumberInput min={0} max={eps} step="any" value={cut} onChange={setCut} />
         {unit}
       </label>
       <SaveCut run={run} name="cut" value={tried} />

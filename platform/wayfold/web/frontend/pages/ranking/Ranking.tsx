@@ -8,7 +8,6 @@ import { Action } from "../../parts/Action";
 import { Checkbox, Search, Select } from "../../parts/controls";
 import { Heading } from "../../parts/layout";
 import { SCORES } from "../../parts/scores";
-import { Awaiting } from "../../parts/states";
 import { type Column, Table } from "../../parts/Table";
 import { columnsFor, sorted } from "./columns";
 
@@ -132,27 +131,24 @@ export function Ranking() {
         )}
       </Heading>
       <div class="panel">
-        {!all ? (
-          <Awaiting for={[loaded]} />
-        ) : (
-          <Table
-            class="ranking"
-            rows={rows}
-            empty={none}
-            limit={[
-              limit ?? PAGE,
-              <button class="link" onClick={() => setLimit(rows.length)}>
-                Show all
-              </button>,
-            ]}
-            keyOf={(run) => run.name}
-            order={order}
-            onOrder={(name) =>
-              setSort(order === name || (name in SCORES && order !== `-${name}`) ? `-${name}` : name)
-            }
-            columns={[ticking, ...columnsFor(rows)]}
-          />
-        )}
+        <Table
+          from={loaded}
+          class="ranking"
+          rows={all && rows}
+          empty={none}
+          limit={[
+            limit ?? PAGE,
+            <button class="link" onClick={() => setLimit(rows.length)}>
+              Show all
+            </button>,
+          ]}
+          keyOf={(run) => run.name}
+          order={order}
+          onOrder={(name) =>
+            setSort(order === name || (name in SCORES && order !== `-${name}`) ? `-${name}` : name)
+          }
+          columns={[ticking, ...columnsFor(rows)]}
+        />
       </div>
     </>
   );

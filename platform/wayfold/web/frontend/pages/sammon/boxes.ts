@@ -1,16 +1,10 @@
 /** Boxes on the plane and on the map, and what they hold. */
-import { useMemo } from "preact/hooks";
-import { useList } from "../../address";
+import { useNumbers } from "../../address";
 import { near } from "../../map/camera";
 import { fixAt, type Shapes } from "../../map/shapes";
 import type { Box } from "../../map/TrajectoryMap";
 
-export function useBox(name: string): [Box | null, (box: Box | null) => void] {
-  const [sides, set] = useList(name);
-  const box = useMemo(() => sides.map(Number) as Box, [sides.join()]);
-  const isSound = box.length === 4 && box.every(Number.isFinite);
-  return [isSound ? box : null, (to) => set(to?.map((side) => +side.toPrecision(9)) ?? [])];
-}
+export const useBox = (name: string) => useNumbers(name, 4) as [Box | null, (box: Box | null) => void];
 
 export const holds = ([west, south, east, north]: Box, [x, y]: number[]) =>
   west <= x && x <= east && south <= y && y <= north;

@@ -1,8 +1,9 @@
 /** A picked or typed trajectory: its class, and what decided it. */
-import { useParameter } from "../../address";
+import { leaveFor, useParameter } from "../../address";
 import type { Loaded } from "../../api/hooks";
-import type { Schemas } from "../../api/requests";
+import { path, post, type Run, type Schemas, withQuery } from "../../api/requests";
 import { score } from "../../format";
+import { Action } from "../../parts/Action";
 import { Bar } from "../../parts/facts";
 import { Picked } from "../../parts/Picked";
 import { Table } from "../../parts/Table";
@@ -10,6 +11,7 @@ import { Table } from "../../parts/Table";
 const MOST_LISTED = 60;
 
 interface Props {
+  run: Run;
   loaded: Loaded<Schemas["Prediction"][]>;
   /** The trajectories of the chosen cell. */
   listed: string[];
@@ -23,11 +25,7 @@ function Explanation({ label, actual, margin, matched, held_out, reasons }: Sche
         {actual !== null && `, and labelled ${actual}`}. Its margin is {score(margin)}.
         {!matched && " It meets no region or route."}
       </p>
-      {!!held_out.length && (
-        <p class="quiet">
-          When held out, it was classed as {held_out.join(", ")}. Apply this run to a dataset for reasons.
-        </p>
-      )}
+      {!!held_out.length && <p class="quiet">When held out, it was classed as {held_out.join(", ")}.</p>}
       <Table
         class="reasons dense"
         rows={reasons}
@@ -45,10 +43,22 @@ function Explanation({ label, actual, margin, matched, held_out, reasons }: Sche
   );
 }
 
-export function Verdict({ loaded, listed }: Props) {
+export function Verdict({ run, loaded, listed }: Props) {
   const [picked, pick] = useParameter("trajectory");
+  async function explain() {
+    const applied = await post<Run>(path`/runs/${run.name}/applications`, { dataset: run.dataset });
+    leaveFor(withQuery(path`/runs/${applied.name}`, { trajectory: picked }));
+  }
+  const show = ([prediction]: Schemas["Prediction"][]) => [
+    <Explanation {...prediction} />,
+    run.kind !== "apply" && (
+      <Action title="Apply this run to its own dataset, as a new run" does={explain}>
+        Give the reasons
+      </Action>
+    ),
+  ];
   return (
-    <Picked loaded={loaded} show={([prediction]) => <Explanation {...prediction} />}>
+    <Picked loaded={loaded} show={show}>
       {!!listed.length && (
         <div class="chips" role="group" aria-label="The trajectories of the chosen cell">
           {listed.slice(0, MOST_LISTED).map((name) => (
