@@ -5,7 +5,6 @@ import shlex
 import subprocess
 import sys
 import zipfile
-from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
@@ -117,7 +116,7 @@ def voyages(day):
     moored = [berths.with_columns(pl.col("t") + 60 * minutes) for minutes in range(1, 12)]
     return pl.concat([sailing, *moored, sailing.head(1)]).select(
         MMSI=pl.col("id"),
-        BaseDateTime=datetime(2025, 3, day) + pl.duration(minutes="id", seconds=pl.col("t").cast(int)),
+        BaseDateTime=pl.datetime(2025, 3, day) + pl.duration(minutes="id", seconds=pl.col("t").cast(int)),
         LON=pl.col("x") / 4000 - 74,
         LAT=pl.col("y") / 5000 + 40.6,
         VesselType=60 + pl.col("id") % 2,
