@@ -31,7 +31,7 @@ def test_the_confusion_matrix_leads_to_trajectories_and_their_reasons(page, db, 
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Give the reasons").click()
     expect(page.locator(".reasons tr").first).to_be_visible()
-    mistaken =  frame(1).with_columns(
+    mistaken = frame(1).with_columns(
         label=pl.when(pl.col("id") == "02").then(pl.lit("deer")).otherwise("label")
     )
     page.goto(f"/runs/{trained.apply(db.ingest(mistaken, f'{name}_new').name).name}")

@@ -1,6 +1,6 @@
 /** A clustering's map: the clusters of the cut or, at a step, the two nodes that merge. */
 import { useCallback, useMemo } from "preact/hooks";
-import { useList } from "../../address";
+import { useList, useNumber } from "../../address";
 import type { Schemas } from "../../api/requests";
 import { BLUE, clusterColour, GREY, RED } from "../../colours";
 import { whole } from "../../format";
@@ -11,7 +11,7 @@ import { Key } from "../../parts/facts";
 import { pickTrajectory } from "../../parts/Picked";
 import { type History, holders, mergedAt, sizeOf } from "../merges/history";
 import { useStep } from "../merges/StepBar";
-import { useOutliers } from "./Outliers";
+import { OUTLIER_COUNTS } from "./Outliers";
 import { useVisibility } from "./visibility";
 
 /** What a method may add. `stress` marks rows unless a step or the outliers are shown, and all others are then grey. */
@@ -22,17 +22,18 @@ interface Props extends Additions {
   colouring?: Schemas["Colouring"];
   cut?: Schemas["Cut"];
   member?: Schemas["Member"];
+  outliers?: Schemas["Outlier"][];
 }
 
-export function ClusterMap({ shapes, history, colouring, cut, member, children, ...more }: Props) {
+export function ClusterMap({ shapes, history, colouring, cut, member, outliers, children, ...more }: Props) {
   const [step] = useStep();
   const [pair] = useList("pair");
-  const { rows: outliers, scored, toggle } = useOutliers(colouring);
+  const [asked, ask] = useNumber("outliers");
   const visibility = useVisibility();
   const atStep = !!history && step !== null && Number.isInteger(step) && step >= 1 && step < history.leaves;
   const nodes = !atStep ? [] : pair.length === 2 ? pair.map(Number) : mergedAt(history, step);
 
-  const muted = atStep || outliers !== null || !!more.stress;
+  const muted = atStep || !!outliers || !!more.stress;
   const paint = useCallback(
     (row: number) => {
       if (!colouring) return GREY;
@@ -43,14 +44,14 @@ export function ClusterMap({ shapes, history, colouring, cut, member, children, 
     [colouring, visibility.key, muted],
   );
   const stress = useMemo(() => {
-    const odd = new Set(outliers);
-    if (!atStep) return outliers ? (row: number) => (odd.has(row) ? RED : null) : more.stress;
+    const odd = new Set(outliers?.map((one) => one.trajectory));
+    if (!atStep) return outliers ? (row: number) => (odd.has(shapes.names[row]) ? RED : null) : more.stress;
     const sides = holders(history, nodes);
     return (row: number) => [RED, BLUE][sides[history.shown[row] ?? shapes.leaves[row]]] ?? null;
   }, [history, nodes.join(), outliers, more.stress]);
 
   const tags = useMemo(() => {
-    if (atStep || outliers !== null || !cut || cut.count !== colouring?.colours.length) return [];
+    if (atStep || outliers || !cut || cut.count !== colouring?.colours.length) return [];
     return clusterTags(
       shapes,
       cut.clusters.filter(({ cluster }) => visibility.shows(cluster)),
@@ -69,11 +70,11 @@ export function ClusterMap({ shapes, history, colouring, cut, member, children, 
       onPick={pickTrajectory}
     >
       {children}
-      {!atStep && scored && (
+      {!atStep && (!!outliers || !!cut?.noise || colouring?.outlier_scores.some(Boolean)) && (
         <button
           aria-pressed={!!outliers}
           title="Mark and list those that fit their cluster worst"
-          onClick={toggle}
+          onClick={() => ask(asked === null ? OUTLIER_COUNTS[0] : null)}
         >
           Outliers
         </button>

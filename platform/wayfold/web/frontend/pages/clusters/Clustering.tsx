@@ -11,7 +11,7 @@ import { Awaiting } from "../../parts/states";
 import { ClusterList } from "./ClusterList";
 import { type Additions, ClusterMap } from "./ClusterMap";
 import { Membership } from "./Membership";
-import { Outliers } from "./Outliers";
+import { Outliers, useOutliers } from "./Outliers";
 
 /** `at` gives the route that answers with the `clusters` or the `colouring`, for a cut that may not be the run's own. */
 export function useClusters(run: Run, at = (route: string) => path`/runs/${run.name}/${route}`) {
@@ -46,10 +46,11 @@ export function Clustering({
   const member = useApi<Schemas["Member"]>(
     picked && withQuery(path`/runs/${run.name}/trajectory`, { id: picked }),
   );
+  const outliers = useOutliers(run);
   const colourOf = (cluster: number) => clusterColour(colouring.value?.colours[cluster]);
   const panels = (
     <>
-      {shapes.value && colouring.value && <Outliers shapes={shapes.value} colouring={colouring.value} />}
+      <Outliers loaded={outliers} />
       <Picked loaded={member} show={(found) => <Membership run={run} found={found} />} />
       {beside}
     </>
@@ -67,6 +68,7 @@ export function Clustering({
           colouring={colouring.value}
           cut={cut.value}
           member={member.value}
+          outliers={outliers.value?.outliers}
         />
       ) : (
         <Awaiting for={[shapes]} class="map" />

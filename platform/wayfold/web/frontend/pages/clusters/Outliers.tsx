@@ -1,76 +1,55 @@
-/** The trajectories that fit their cluster worst. The address holds the least score of those that are marked. */
-import { useMemo } from "preact/hooks";
+/** The trajectories that fit the clusters worst. The address holds how many are shown. */
 import { useNumber, useParameter } from "../../address";
-import type { Schemas } from "../../api/requests";
-import { clusterColour } from "../../colours";
-import { clusterName, counted } from "../../format";
-import type { Shapes } from "../../map/shapes";
-import { NumberInput } from "../../parts/controls";
-import { Key } from "../../parts/facts";
+import { type Loaded, useApi } from "../../api/hooks";
+import { path, type Run, type Schemas, withQuery } from "../../api/requests";
+import { clusterName } from "../../format";
+import { Select } from "../../parts/controls";
 import { Panel } from "../../parts/layout";
-import { Choice, MOST_ROWS, Table } from "../../parts/Table";
-import { useVisibility } from "./visibility";
+import { Choice, Table } from "../../parts/Table";
 
-const MARKED_SHARE = 0.02;
+export const OUTLIER_COUNTS = [20, 50, 100, 300];
 
-/** `rows` are the marked ones of the ticked clusters, the oddest first. */
-export function useOutliers(colouring?: Schemas["Colouring"]) {
-  const [least, setLeast] = useNumber("outliers");
-  const { key, shows } = useVisibility();
-  const scores = colouring?.outlier_scores ?? [];
-  const rows = useMemo(() => {
-    if (least === null) return null;
-    const marked = [...scores.keys()].filter(
-      (row) => scores[row] >= least && shows(colouring!.clusters[row]),
-    );
-    return marked.sort((a, b) => scores[b] - scores[a]);
-  }, [colouring, least, key]);
-  const usual = () => scores.toSorted((a, b) => b - a)[Math.floor(MARKED_SHARE * scores.length)];
-  return {
-    least,
-    rows,
-    setLeast,
-    scored: scores.some(Boolean),
-    toggle: () => setLeast(least === null ? usual() : null),
-  };
+export function useOutliers(run: Run) {
+  const [count] = useNumber("outliers");
+  return useApi<Schemas["Outliers"]>(
+    count === null ? null : withQuery(path`/runs/${run.name}/outliers`, { limit: Math.ceil(count) }),
+  );
 }
 
-export function Outliers({ shapes, colouring }: { shapes: Shapes; colouring: Schemas["Colouring"] }) {
-  const { least, rows, setLeast } = useOutliers(colouring);
-  const [picked, pick] = useParameter("trajectory");
-  if (!rows) return null;
-  const { clusters, colours, outlier_scores: scores } = colouring;
-  const threshold = (
-    <label>
-      Least score
-      <NumberInput min={0} step={0.1} value={least!} onChange={setLeast} />
-    </label>
-  );
+export function Outliers({ loaded }: { loaded: Loaded<Schemas["Outliers"]> }) {
+  const [[count, setCount], [picked, pick]] = ["outliers", "trajectory"].map(useParameter);
+  if (count === null) return null;
+  const rows = loaded.value?.outliers;
   return (
-    <Panel title={counted(rows.length, "outlier")} class="outliers fills" tools={threshold}>
-      {shapes.names.length < shapes.total && (
-        <p class="quiet">Of the sample on the map. The download scores all.</p>
-      )}
+    <Panel
+      title={rows?.[0]?.outlier_score === null ? "Noise, by id" : "Outliers, the oddest first"}
+      class="outliers fills"
+      tools={<Select label="Outliers shown" value={count} options={OUTLIER_COUNTS} onChange={setCount} />}
+    >
       <Table
+        from={loaded}
         class="dense"
         rows={rows}
-        empty="None scores so high."
-        limit={[MOST_ROWS, "The download scores all."]}
-        keyOf={(row) => shapes.names[row]}
+        empty="This run scores none, and has no noise."
+        keyOf={(one) => one.trajectory}
         chosen={picked}
         onChoose={pick}
         columns={[
-          { title: "Trajectory", class: "spare", cell: (row) => <Choice>{shapes.names[row]}</Choice> },
           {
-            title: "Cluster",
-            cell: (row) => (
-              <Key colour={clusterColour(colours[clusters[row]])}>{clusterName(clusters[row])}</Key>
-            ),
+            title: "Trajectory",
+            class: "spare",
+            cell: (one) => <Choice title={one.trajectory}>{one.trajectory}</Choice>,
           },
+          !!rows?.some((one) => one.object !== one.trajectory) && {
+            title: "Object",
+            class: "clips",
+            cell: (one) => one.object,
+          },
+          { title: "Cluster", number: (one) => clusterName(one.cluster) },
           {
             title: "Score",
-            meaning: "Its loss against its own cluster, over the usual loss there",
-            number: (row) => scores[row].toFixed(1),
+            meaning: "How badly it fits its cluster. About 1 is usual",
+            number: (one) => one.outlier_score?.toFixed(1) ?? "–",
           },
         ]}
       />

@@ -2,7 +2,7 @@
 import type { Loaded } from "../../api/hooks";
 import type { Schemas } from "../../api/requests";
 import { clusterColour } from "../../colours";
-import { counted, distance, rounded, whole } from "../../format";
+import { counted, distance, percent, rounded, whole } from "../../format";
 import { save } from "../../parts/Downloads";
 import { Panel } from "../../parts/layout";
 import { Awaiting } from "../../parts/states";
@@ -15,8 +15,9 @@ export const rowsOf = (answer?: Answer): Row[] =>
   !answer ? [] : "movements" in answer ? answer.movements : answer.patterns;
 
 const MOVEMENTS = {
+  "Of these": "Its share among the movements that are listed",
   Share: "The chance of exactly these cells, among the trips from the origin to the destination",
-  "Log likelihood": "The natural log of that chance among all trips of the period",
+  "Log lik.": "The log likelihood: the natural log of that chance among all trips of the period",
   Support: "How often all of it was travelled, if that is frequent. Otherwise it is pieced together",
 };
 const PATTERNS = {
@@ -28,6 +29,7 @@ const PATTERNS = {
 const values = (row: Row) =>
   "share" in row
     ? [
+        percent(row.share_of_listed, 0),
         row.share < 1e-4 ? "< 0.01%" : `${+(100 * row.share).toPrecision(2)}%`,
         row.log_likelihood.toFixed(2),
         rounded(row.support),

@@ -30,7 +30,10 @@ function Explanation({ label, actual, margin, matched, held_out, reasons }: Sche
         class="reasons dense"
         rows={reasons}
         columns={[
-          { class: "wraps", cell: (one) => one.reason },
+          {
+            class: "wraps",
+            cell: (one) => [one.reason, one.note && <span class="quiet">, {one.note}</span>],
+          },
           {
             number: ({ contribution }) => [
               <span title="Its part in the margin">+{score(contribution)}</span>,
