@@ -57,6 +57,11 @@ class Timing:
         if layout.interval and "frame" in layout.time[0].lower():
             fixes = {"t": fixes["t"] * layout.interval}
         if layout.interval and batch.has_lines:
+            if not self._options.interval:
+                self.notes[
+                    f"The columns are those of the Porto taxis, so points are {layout.interval:g} s apart. "
+                    "If they are not, give --interval."
+                ] = None
             fixes = {name: t + batch.places() * layout.interval for name, t in fixes.items()}
         return fixes
 
