@@ -132,3 +132,9 @@ def test_a_row_may_hold_a_whole_trajectory(load):
     assert load.points(made) == [("a", NOON, 8, 50), ("a", NOON + 15, 8.1, 50), ("a", NOON + 30, 8.2, 50)]
     assert load.rejected(made) == [(3, "unreadable position")]
     assert "--interval" in load.refusal(lists, time="start")
+
+
+def test_an_interval_that_is_known_from_the_columns_is_noted(load):
+    taxis = f'TRIP_ID,TAXI_ID,TIMESTAMP,POLYLINE\na,1,{NOON},"[[8, 50], [8.1, 50]]"\n'
+    assert any("15 s apart" in note for note in load(taxis).notes)
+    assert not any("apart" in note for note in load(taxis, interval=20).notes)
