@@ -3,11 +3,13 @@
 With WAYFOLD_SCREENSHOTS=docs/images, running this file alone makes the tutorial's pictures.
 """
 
+import io
 import os
 import re
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from wayfold.client.demo import TUTORIAL, populate
@@ -22,10 +24,12 @@ def demo(db):
     }
 
 
-def picture(page, name):
+def picture(page, name, height=900):
     if folder := os.environ.get("WAYFOLD_SCREENSHOTS"):
         page.wait_for_timeout(2500)
-        page.screenshot(path=Path(folder) / f"{name}.png")
+        shot = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        small = shot.crop((0, 0, shot.width, height)).quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2)
+        small.save(Path(folder) / f"{name}.png", optimize=True)
 
 
 def preview(page, rank):
@@ -111,7 +115,7 @@ def test_bins_are_ranked_against_runtime(page, db, demo):
     page.get_by_role("button", name="Runtime").click()
     stored = db.runs("crossroads", sort="seconds")
     expect(column(page, "run")).to_have_text([run.name for run in stored])
-    picture(page, "ranking")
+    picture(page, "ranking", height=360)
     page.get_by_label("Filter").fill("route")
     page.get_by_role("button", name="Bins").click()
     expect(column(page, "bins")).to_have_text(["2", "8", "32", "128"])
