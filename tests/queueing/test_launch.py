@@ -2,12 +2,24 @@
 
 import os
 import socket
+import threading
+from unittest.mock import Mock
 
 import pytest
 
 from tests.conftest import Command
 from wayfold.local import ports
 from wayfold.local.home import Home
+from wayfold_workers import process
+
+
+def test_a_kernel_that_fails_to_load_is_logged_and_the_process_still_gets_ready(monkeypatch, caplog):
+    attending = threading.Event()
+    monkeypatch.setattr(process.runs, "warm_ups", lambda: [lambda: 1 / 0])
+    monkeypatch.setattr(process.jobs, "warm_up", lambda: None)
+    monkeypatch.setattr(process.reconciler, "attend", lambda *_: attending.set())
+    process.get_ready(None, None, Mock(), "main")
+    assert attending.wait(10) and "ZeroDivisionError" in caplog.text
 
 
 def test_a_web_app_whose_port_was_taken_meanwhile_takes_another(tmp_path):

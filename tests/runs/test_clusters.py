@@ -132,6 +132,8 @@ def test_next_weeks_file_takes_the_same_steps_in_one_command(db, wayfold, harbou
     ]
     assert [(one.name, one.objects) for one in applied.profiles() if one.name] == [("Homeward", 2)]
     harbour.name_cluster(cluster_of(harbour, "W0"), "")
+    with pytest.raises(WayfoldError, match=f"only applies {harbour.name}, and so has no merge history"):
+        applied.step(1)
 
     again = wayfold.json("repeat", harbour.name, "next_week-raw", "--name", "next_week_again")
     assert (again["kind"], again["trajectories"], again["metrics"]["clusters"]) == ("trial", 12, 3)
