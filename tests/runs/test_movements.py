@@ -40,12 +40,14 @@ def test_mornings_and_evenings_take_different_bridges(db, town):
         assert len(likelihoods) == 5
         assert likelihoods == sorted(likelihoods, reverse=True)
         assert 0 < sum(one.share for one in answer.movements) <= 1
-        first = answer.movements[0]
-        assert first.share * answer.expected_trips == pytest.approx(
-            np.exp(first.log_likelihood) * answer.trips
-        )
     chosen = "AND start_time < '2025-03-08Z' AND substr(period, 12, 2) IN ('07', '08', '09')"
     assert morning.trips == rows(db, town, "slices", "trips", chosen)["trips"].sum()
+
+
+def test_an_answer_counts_the_trips_that_join_its_places(db):
+    road = np.column_stack([np.arange(21) * 100, np.zeros(21), np.arange(21) * 10])
+    run = db.run("movements", load(db, Scene(Tracks.from_arrays([road] * 3 + [road[:11]] * 2))), holdout=0)
+    assert [db.likely(run, (0, 0), (x, 0)).direct_trips for x in (500, 1000, 2000)] == [0, 2, 3]
 
 
 def test_the_run_records_its_choices_and_its_validation(town):

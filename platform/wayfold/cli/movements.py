@@ -69,7 +69,7 @@ def likely(
     _print(answer, ["rank", "of these", "of all", "log likelihood", "support"], rows, as_json)
     if answer.movements and not as_json:
         print(
-            f"The model expects {answer.expected_trips:,.1f} of them to join these places. "
+            f"{answer.direct_trips:,} of them went from the one place to the other. "
             "A share of all counts only trips through exactly the same cells."
         )
 

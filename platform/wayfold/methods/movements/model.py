@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from wayfold.arrays import Ints
 from wayfold.methods.movements.graph import Graph, Transitions, build
@@ -38,7 +39,9 @@ class Model:
     ) -> None:
         self.ground, self.trips, self._empty = ground, trips.count, empty
         self.routes = mine(trips, min_sup, ground.cells.key)
-        self._transitions = transitions
+        self._transitions, keys = transitions, self.routes.keys
+        ends = np.searchsorted(keys, trips.first), np.searchsorted(keys, trips.lasts())
+        self._joining = csr_array((trips.weights, ends), (len(keys), len(keys)))  # By first and last cell.
 
     @cached_property
     def graph(self) -> Graph:
@@ -63,6 +66,7 @@ class Model:
         listed = np.logaddexp.reduce([one.log_likelihood for one in found])
         with np.errstate(divide="ignore"):
             total = max(np.log(search.total()), listed)
+        direct = int(search.origin @ (self._joining @ search.destination))
         movements = [
             Movement(
                 path=(path := self.ground.path(one.cells)),
@@ -77,9 +81,7 @@ class Model:
             )
             for one in found
         ]
-        return answer.model_copy(
-            update={"movements": movements, "expected_trips": self.trips * float(np.exp(total))}
-        )
+        return answer.model_copy(update={"movements": movements, "direct_trips": direct})
 
     def patterns(self, question: PatternQuestion) -> Patterns:
         cells, reason = self._cells(question.place, "place")

@@ -88,8 +88,8 @@ class Answer(Record):
 class Likely(Answer):
     movements: list[Movement] = Field([], description="The likeliest first")
     geographic: bool = Field(description="Whether the paths are longitudes and latitudes")
-    expected_trips: float = Field(
-        0, description="The period's trips from the origin to the destination, by the model"
+    direct_trips: int = Field(
+        0, description="The period's trips that begin in the origin and end in the destination"
     )
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from wayfold.arrays import Arrays, Bytes, Ints
+from wayfold.kernels import kernel
 from wayfold.tracks.ragged import offsets_of, spans
 
 ROW = 1 << 32  # A cell's key is row * ROW + column.
@@ -108,8 +109,9 @@ class Trips:
 
     def lasts(self) -> Ints:
         """The cell in which each trip ends."""
-        moved = [np.add.reduceat(self.steps == step, self.offsets[:-1], dtype=np.int32) for step in range(4)]
-        return np.asarray(self.first + MOVES @ moved)
+        lasts = self.first.copy()
+        _move(lasts, self.steps, self.offsets)
+        return lasts
 
     def take(self, rows: Ints) -> "Trips":
         sizes = self.offsets[rows + 1] - self.offsets[rows]
@@ -143,3 +145,12 @@ class Trips:
         numbers, starts = np.unique(self.slices, return_index=True)
         edges = [*starts.tolist(), len(self)]
         return {number: self.between(*edges[i : i + 2]) for i, number in enumerate(numbers.tolist())}
+
+
+@kernel()
+def _move(keys: Ints, steps: Bytes, offsets: Ints) -> None:
+    for trip in range(len(keys)):
+        key = keys[trip]
+        for at in range(offsets[trip], offsets[trip + 1]):
+            key += MOVES[steps[at]]
+        keys[trip] = key
