@@ -60,11 +60,15 @@ export function Answers({ answer, name, everywhere, geographic, chosen, onChoose
   const { value } = answer;
   if (!value) return <Awaiting for={[answer]} class="panel" />;
   const [likely, rows] = ["movements" in value, rowsOf(value)];
-  const listed = "matching" in value && rows.length > 0 ? `${rows.length} of ${whole(value.matching)}, ` : "";
+  const trips = counted(value.trips, "trip");
+  const source =
+    "movements" in value
+      ? `${whole(value.direct_trips)} of ${trips}`
+      : `${rows.length} of ${whole(value.matching)}, from ${trips}`;
   const tools = (
     <>
-      <span class="quiet">
-        {listed}from {counted(value.trips, "trip")}
+      <span class="quiet" title={likely ? "Those that went from the origin to the destination" : undefined}>
+        {rows.length ? source : `from ${trips}`}
       </span>
       <button disabled={!rows.length} onClick={() => save(asGeoJson(rows), `${name}.geojson`)}>
         GeoJSON
