@@ -127,7 +127,7 @@ class Tour:
 
     def _requests(self) -> Iterator[Use]:
         def job(**request: Any) -> None:
-            queued = json.loads(self._ask("/jobs", request))
+            queued = json.loads(self._ask("/jobs", {"request": request}))
             self.db.wait_for(lambda connection: [jobs.find(connection, queued["id"])])
 
         def upload() -> None:
@@ -200,6 +200,6 @@ class Tour:
         return sorted(dataset.name for dataset in self.db.datasets())
 
     def _purge(self) -> None:
-        for name in reversed(self._datasets()):
-            self.db.delete(name)
-            self.db.purge(name)
+        runs, datasets = [run.name for run in self.db.runs()], self._datasets()
+        self.db.delete(*datasets)
+        self.db.purge(*runs, *datasets)

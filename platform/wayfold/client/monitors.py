@@ -71,8 +71,8 @@ class MonitorActions(RunActions):
 
         The options say how to read it, as for `ingest`: such as `object="mmsi"` or `crs="EPSG:32633"`.
         """
-        from wayfold.datasets.batches import read_batch
         from wayfold.datasets.options import IngestOptions
+        from wayfold.datasets.streaming import read_batch
         from wayfold.runs.companions import monitoring
 
         if unknown := set(options) - set(FEED_OPTIONS):

@@ -5,12 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wayfold.arrays import Floats, Ints
-
-
-def largest_first(groups: Ints) -> Ints:
-    """The same groups numbered from 0 by falling size, and equal sizes by first member."""
-    _, firsts, numbers, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
-    return np.argsort(np.lexsort([firsts, -sizes]))[numbers]
+from wayfold.methods.labels import largest_first
 
 
 @dataclass(frozen=True)

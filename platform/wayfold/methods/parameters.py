@@ -4,9 +4,6 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
-from pydantic.config import JsonDict
-
-AT_THE_CUT: JsonDict = {"stage": "cluster"}  # Forms ask for these after the model.
 
 
 class Parameters(BaseModel):
@@ -52,15 +49,9 @@ class Parameters(BaseModel):
 class CutParameters(Parameters):
     """Where to cut a merge history. With neither set, the cut is at the widest gap in the losses."""
 
-    clusters: int | None = Field(
-        None, ge=1, description="Cut at this many clusters", json_schema_extra=AT_THE_CUT
-    )
+    clusters: int | None = Field(None, ge=1, description="Cut at this many clusters")
     retain: float | None = Field(
-        None,
-        gt=0,
-        le=1,
-        description="Cut at the fewest clusters that keep this share of the information",
-        json_schema_extra=AT_THE_CUT,
+        None, gt=0, le=1, description="Cut at the fewest clusters that keep this share of the information"
     )
 
     @model_validator(mode="after")

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from wayfold.errors import WayfoldError
-from wayfold.methods.ib.finishing import NOISE
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.outliers import Fits
 from wayfold.methods.ib.parameters import DensityParameters
 from wayfold.methods.ib.prototypes import MOST_BINS, Prototypes
+from wayfold.methods.labels import NOISE
 from wayfold.runs import clustering, history, ib_parts, modelling
 from wayfold.runs.ib_parts import Modeller
 from wayfold.runs.subject import Subject

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from wayfold.arrays import Ints
 from wayfold.errors import NotFoundError, WayfoldError
 from wayfold.methods.corridors import central_members
-from wayfold.methods.hierarchy import largest_first
 from wayfold.methods.ib.grid import Grid
 from wayfold.methods.ib.typical import typical_members
+from wayfold.methods.labels import largest_first
 from wayfold.methods.matching import partners
 from wayfold.records import Record
 from wayfold.runs import comparison, drawing, history, methods

@@ -7,7 +7,7 @@ import numpy as np
 from wayfold.methods.density.clustering import cluster
 from wayfold.methods.density.parameters import OpticsParameters
 from wayfold.methods.density.prototypes import clusters_of
-from wayfold.methods.density.reachability import NOISE
+from wayfold.methods.labels import NOISE
 from wayfold.queueing.attempt import Attempt
 from wayfold.runs import clustering, measuring, valleys
 from wayfold.runs.measuring import Stored

@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 from wayfold.arrays import Floats, Ints
 from wayfold.errors import WayfoldError
 from wayfold.methods.density.parameters import OpticsParameters
-from wayfold.methods.density.reachability import NOISE, Ordering, Reachability
+from wayfold.methods.density.reachability import Ordering, Reachability
+from wayfold.methods.labels import NOISE
 from wayfold.records import Record
 from wayfold.runs import drawing, history, members, methods
 from wayfold.runs.members import Colouring, Cut

@@ -13,8 +13,8 @@ from wayfold.methods.chains import root_of, unite
 from wayfold.methods.companions.grid import cells
 from wayfold.methods.companions.groups import Groups
 from wayfold.methods.companions.rules import Rules
+from wayfold.methods.labels import NOISE
 
-NOISE = -1
 POSITIONS_PER_TASK = 1 << 15
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from wayfold.arrays import Floats, Ints
 from wayfold.kernels import kernel
-from wayfold.methods.companions.clusters import NOISE, labelled
+from wayfold.methods.companions.clusters import labelled
 from wayfold.methods.companions.groups import Advanced, Groups
 from wayfold.methods.companions.rules import Rules
+from wayfold.methods.labels import NOISE
 
 NEVER = np.iinfo(np.int64).max
 

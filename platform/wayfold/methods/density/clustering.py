@@ -11,10 +11,11 @@ from wayfold.errors import WayfoldError
 from wayfold.methods.density import defaults
 from wayfold.methods.density.parameters import OpticsParameters
 from wayfold.methods.density.prototypes import clusters_of, cover, nearest
-from wayfold.methods.density.reachability import NOISE, Ordering, Reachability, numbered, ordered
+from wayfold.methods.density.reachability import Ordering, Reachability, ordered
 from wayfold.methods.distances.matrices import Trajectories, checked_tracks
 from wayfold.methods.distances.neighbours import Graph, neighbour_graph
 from wayfold.methods.distances.paths import Paths, prepared, resolved
+from wayfold.methods.labels import NOISE, numbered
 from wayfold.progress import Progress, silent
 from wayfold.tracks.resample import sample
 from wayfold.validation import validated

@@ -7,8 +7,9 @@ import numpy as np
 from wayfold.arrays import Floats, Ints
 from wayfold.errors import WayfoldError
 from wayfold.methods.density.parameters import SAMPLE, OpticsParameters
-from wayfold.methods.density.reachability import NOISE, Reachability, ordered
+from wayfold.methods.density.reachability import Reachability, ordered
 from wayfold.methods.distances.neighbours import Graph
+from wayfold.methods.labels import NOISE
 
 PILOT = 1000
 USUAL_PAIRS, MOST_PAIRS = 12_500_000, 50_000_000  # Of neighbours. Each takes 36 bytes at the peak.

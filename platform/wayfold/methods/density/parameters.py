@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from wayfold.methods.distances.parameters import DistanceParameters
-from wayfold.methods.parameters import AT_THE_CUT, Parameters
+from wayfold.methods.parameters import Parameters
 from wayfold.units import LengthOrZero
 
 SAMPLE = 10_000
@@ -15,9 +15,7 @@ class OpticsCut(Parameters):
     """Where to cut a reachability plot."""
 
     cut: LengthOrZero | None = Field(
-        None,
-        description="Trajectories this close are linked into clusters. Chosen from the data if unset",
-        json_schema_extra=AT_THE_CUT,
+        None, description="Trajectories this close are linked into clusters. Chosen from the data if unset"
     )
 
 

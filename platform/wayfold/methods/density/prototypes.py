@@ -4,9 +4,9 @@ import numpy as np
 
 from wayfold.arrays import Bools, Floats, Ints, Ints32
 from wayfold.kernels import kernel
-from wayfold.methods.density.reachability import NOISE
 from wayfold.methods.distances.neighbours import Graph, within
 from wayfold.methods.distances.paths import Paths
+from wayfold.methods.labels import NOISE
 
 # Prototypes that only just cover a small cluster miss many new members at its edge. So they cover its cores at the
 # first of these shares of the cut that takes few enough of them.

@@ -7,9 +7,7 @@ import numpy as np
 from wayfold.arrays import Floats, Ints, Ints32
 from wayfold.kernels import kernel
 from wayfold.methods.distances.neighbours import Graph
-from wayfold.methods.hierarchy import largest_first
-
-NOISE = -1
+from wayfold.methods.labels import NOISE, numbered
 
 
 @dataclass(frozen=True)
@@ -50,13 +48,6 @@ class Ordering:
 
     rows: Ints
     plot: Reachability
-
-
-def numbered(groups: Ints) -> Ints:
-    """The same groups from 0 by falling size, with the noise left as it is."""
-    labels = np.full(len(groups), NOISE)
-    labels[groups != NOISE] = largest_first(groups[groups != NOISE])
-    return labels
 
 
 def ordered(graph: Graph, min_points: int) -> Reachability:

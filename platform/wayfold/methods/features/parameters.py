@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from wayfold.methods.features.catalogue import FEATURES
-from wayfold.methods.parameters import AT_THE_CUT, Parameters
+from wayfold.methods.parameters import Parameters
 from wayfold.units import Duration, Length
 
 USUAL = ("length", "duration", "direction", "straightness", "mean_speed", "stop_duration")
@@ -20,21 +20,15 @@ class GroupingParameters(Parameters):
     algorithm: Literal["kmeans", "hdbscan"] = Field(
         "kmeans",
         description="k-means gives every trajectory a cluster; HDBSCAN finds dense groups and leaves noise",
-        json_schema_extra=AT_THE_CUT,
     )
     clusters: int | None = Field(
-        None,
-        ge=1,
-        le=MOST_CLUSTERS,
-        description="For k-means: how many. By the silhouette if unset",
-        json_schema_extra=AT_THE_CUT,
+        None, ge=1, le=MOST_CLUSTERS, description="For k-means: how many. By the silhouette if unset"
     )
     min_size: int | None = Field(
         None,
         ge=2,
         le=10**9,
         description="For HDBSCAN: the trajectories in the smallest cluster. 2% of all, and at least 5, if unset",
-        json_schema_extra=AT_THE_CUT,
     )
 
     @model_validator(mode="before")

@@ -9,16 +9,16 @@ from scipy.sparse import csr_array
 
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.methods import cuts
-from wayfold.methods.hierarchy import Hierarchy, largest_first
+from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib import strays
 from wayfold.methods.ib.outliers import fits
 from wayfold.methods.ib.parameters import IBParameters
 from wayfold.methods.ib.refinement import refine
 from wayfold.methods.ib.regrouping import regrouped
+from wayfold.methods.labels import NOISE, numbered
 from wayfold.methods.matching import Matching
 from wayfold.progress import Progress, silent
 
-NOISE = -1
 MOST_LOOKS = 3
 FINER_CUT = 2  # Times the count.
 MOST_POOLED_BINS = 2**27  # Clusters times bins, at 12 bytes each.
@@ -116,14 +116,13 @@ def finish(
         aside |= missed
 
     aside = clusters == NOISE
-    clusters, tree = numbered(np.where(aside & ~fit.stray, fit.nearest, clusters), tree)
+    clusters, tree = matched(np.where(aside & ~fit.stray, fit.nearest, clusters), tree)
     return Outcome(count, tree, clusters, fit.scores, suggestions, aside, pinned)
 
 
-def numbered(clusters: Ints, tree: Ints) -> tuple[Ints, Ints]:
+def matched(clusters: Ints, tree: Ints) -> tuple[Ints, Ints]:
     """The clusters numbered with the largest first, and the tree's numbered like those that they match."""
-    clusters, inside = clusters.copy(), clusters != NOISE
-    clusters[inside] = largest_first(clusters[inside])
+    clusters, inside = numbered(clusters), clusters != NOISE
     match = Matching.of(tree[inside], clusters[inside])
     numbers = np.full(tree.max() + 1, -1)
     numbers[match.rows] = match.columns

@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias
 
 from pydantic import Field
 
-from wayfold.methods.parameters import AT_THE_CUT, CutParameters, Parameters
+from wayfold.methods.parameters import CutParameters, Parameters
 
 Attribute: TypeAlias = Literal[
     "route", "location", "angle", "speed", "route+speed", "location+speed", "angle+speed"
@@ -79,7 +79,6 @@ class IBParameters(CutParameters, DensityParameters):
     refine: bool = Field(
         True,
         description="After the cut, move each trajectory to the cluster that suits it best, and set strays aside",
-        json_schema_extra=AT_THE_CUT,
     )
 
     def objection(self, trajectories: int, timed: bool) -> str | None:

@@ -6,10 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from wayfold.arrays import Bools, Floats, Ints
-from wayfold.methods.ib.finishing import NOISE, Outcome, numbered
+from wayfold.methods.ib.finishing import Outcome, matched
 from wayfold.methods.ib.outliers import LEAST_USUAL_LOSS, Fits, fits, measured
 from wayfold.methods.ib.pools import pooled, rows_of, sums_of
 from wayfold.methods.ib.summaries import Summary
+from wayfold.methods.labels import NOISE
 
 MOST_BINS = 2**25  # Clusters times bins. Every part holds them all.
 UNLIKE = 0.75  # Of the way from a usual member's loss to that of sharing no bin with the cluster.
@@ -76,7 +77,7 @@ def homes_of(outcome: Outcome) -> Ints:
 def unfolded(outcome: Outcome, summary: Summary) -> Outcome:
     """The outcome for the leaves as one for their trajectories, each of which goes with its leaf."""
     leaves = summary.leaves
-    clusters, tree = numbered(outcome.clusters[leaves], outcome.tree_clusters[leaves])
+    clusters, tree = matched(outcome.clusters[leaves], outcome.tree_clusters[leaves])
     scores, aside, pinned = np.full(len(leaves), np.nan), outcome.aside[leaves], outcome.pinned[leaves]
     return Outcome(outcome.count, tree, clusters, scores, outcome.suggestions, aside, pinned)
 
@@ -94,7 +95,7 @@ def placed(
     # A cluster that all its members would leave keeps them, and that may empty another.
     while len(empty := np.setdiff1d(np.arange(outcome.count), clusters)):
         clusters = np.where(np.isin(homes, empty), homes, clusters)
-    final, tree = numbered(clusters, whole.tree_clusters)
+    final, tree = matched(clusters, whole.tree_clusters)
     order = np.zeros(outcome.count, np.int64)
     order[final[final != NOISE]] = clusters[final != NOISE]
     usual = np.nan_to_num(fit.usual, nan=LEAST_USUAL_LOSS)

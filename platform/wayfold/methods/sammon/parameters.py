@@ -4,7 +4,7 @@ from pydantic import Field
 
 from wayfold.methods.distances.parameters import DistanceParameters
 from wayfold.methods.flows.parameters import Radius
-from wayfold.methods.parameters import AT_THE_CUT, Parameters
+from wayfold.methods.parameters import Parameters
 
 
 class TessellationParameters(Parameters):
@@ -13,7 +13,6 @@ class TessellationParameters(Parameters):
     radius: Radius | None = Field(
         None,
         description="A cluster's radius on the plane, in the distance's unit. A tenth of the plane's diagonal if unset",
-        json_schema_extra=AT_THE_CUT,
     )
 
 
