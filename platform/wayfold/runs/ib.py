@@ -17,6 +17,7 @@ from wayfold.methods.ib.outliers import fits
 from wayfold.methods.ib.parameters import IBParameters
 from wayfold.methods.ib.prototypes import Prototypes
 from wayfold.methods.ib.refinement import refine
+from wayfold.methods.ib.shortlists import agglomerate_with_candidates
 from wayfold.methods.ib.strays import pruned
 from wayfold.progress import meanwhile
 from wayfold.queueing.attempt import Attempt
@@ -47,7 +48,9 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
     model, weights = modelling.model(subject), modelling.weights_of(subject.roster, parameters)
     matrix, summary, is_cut = model.matrix, model.summary, run.kind == "cut"
     leaf_weights = np.bincount(summary.leaves, weights).astype(np.float64) if summary else weights
-    hierarchy = inherited if inherited and is_cut else _merge(attempt, run, model, leaf_weights, inherited)
+    hierarchy, found = (
+        (inherited, None) if inherited and is_cut else _merge(attempt, run, model, leaf_weights, inherited)
+    )
     finishing = partial(
         finish,
         matrix,
@@ -57,9 +60,11 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
         weights=leaf_weights,
         isolated=summary.isolated_leaves if summary else None,
     )
-    # Refining and listing candidates each keep about one core busy, so they go side by side.
+    # Refining and listing a branch's candidates each keep about one core busy, so they go side by side.
     with meanwhile(lambda progress: finishing(progress=progress), attempt.progress) as finished:
-        pairs = None if is_cut else _candidates(attempt, matrix, hierarchy, leaf_weights, step or 1)
+        if step and not is_cut:
+            report = _reporter(attempt, "candidates", hierarchy.leaves)
+            found = ib.candidates(matrix, hierarchy, leaf_weights, first_step=step, progress=report)
         outcome = finished()
     outcome, known = _unfold(subject, model, weights, leaf_weights, outcome)
 
@@ -77,7 +82,8 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
     with clustering.finishing(subject, assigned, metrics) as connection:
         if parent:
             histories.share(connection, run.id, parent.id, before_step=step or hierarchy.leaves)
-        if pairs:
+        if found:
+            pairs = histories.Pairs(found.left, found.right, found.loss)
             histories.write(connection, run.id, hierarchy.linkage, hierarchy.retained, pairs, step)
         if known:
             store_prototypes(connection, run.id, known.sums, known.sizes, known.usual)
@@ -126,25 +132,18 @@ def _unfold(
 
 def _merge(
     attempt: Attempt, run: RunRecord, model: Model, weights: Floats, inherited: History | None
-) -> Hierarchy:
-    report = _reporter(attempt, "merging", len(weights), live=True)
+) -> tuple[Hierarchy, ib.Candidates | None]:
+    """A trial lists its candidates as it merges."""
+    report, found = _reporter(attempt, "merging", len(weights), live=True), None
     if inherited:
         left, right = run.parameters["merge"]
         hierarchy = ib.branch(
             model.matrix, inherited, run.parameters["step"], left, right, weights, progress=report
         )
     else:
-        hierarchy = ib.agglomerate(model.matrix, weights, progress=report)
+        hierarchy, found = agglomerate_with_candidates(model.matrix, weights, progress=report)
     report(len(weights) - 1, hierarchy.losses)
-    return replace(hierarchy, lost=model.summary.lost) if model.summary else hierarchy
-
-
-def _candidates(
-    attempt: Attempt, matrix: csr_array, hierarchy: Hierarchy, weights: Floats, first_step: int
-) -> histories.Pairs:
-    report = _reporter(attempt, "candidates", hierarchy.leaves)
-    found = ib.candidates(matrix, hierarchy, weights, first_step=first_step, progress=report)
-    return histories.Pairs(found.left, found.right, found.loss)
+    return replace(hierarchy, lost=model.summary.lost) if model.summary else hierarchy, found
 
 
 def _reporter(attempt: Attempt, stage: str, leaves: int, live: bool = False) -> Callable[[int, Floats], None]:

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from tests.methods.ib.plain import LARGE, TOLERANCE, bumps, problems, replay
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib import agglomerate, candidates
+from wayfold.methods.ib.shortlists import agglomerate_with_candidates
 
 
 def assert_least_pairs(densities, hierarchy, weights, found, count):
@@ -38,6 +39,10 @@ def assert_greedy_candidates(densities, weights, count):
     assert_least_pairs(densities, hierarchy, weights, found, count)
     first = np.column_stack([found.left[:, 0], found.right[:, 0], found.loss[:, 0]])
     assert np.array_equal(first, hierarchy.linkage[:, :3])
+    if count == 20:
+        at_once, listed = agglomerate_with_candidates(densities, weights)
+        assert np.array_equal(at_once.linkage, hierarchy.linkage)
+        np.testing.assert_equal(vars(listed), vars(found))
 
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)

@@ -1,11 +1,12 @@
-"""Repeats the merges of a stored history."""
+"""Checking, repeating and completing the merges of a history."""
 
 import numpy as np
 
-from wayfold.arrays import Ints
+from wayfold.arrays import Floats, Ints
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib.nodes import Nodes, join_all
 from wayfold.methods.ib.pace import Pace
+from wayfold.methods.lanes import lean
 
 _BLOCKS_PER_CALL = 2**22
 
@@ -28,3 +29,14 @@ def replay(nodes: Nodes, merges: Ints, pace: Pace) -> None:
     for some in np.array_split(merges, 1 + len(merges) * nodes.grid_blocks // _BLOCKS_PER_CALL):
         join_all(nodes, some)
         pace.report()
+
+
+@lean
+def count_leaves(linkage: Floats) -> None:
+    """Fill in the last column of a linkage."""
+    n = len(linkage) + 1
+    for row in range(n - 1):
+        linkage[row, 3] = 0
+        for side in range(2):
+            node = int(linkage[row, side])
+            linkage[row, 3] += 1 if node < n else linkage[node - n, 3]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from wayfold.arrays import Floats
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib.copies import copy_merges
-from wayfold.methods.ib.history import merges_of, replay
+from wayfold.methods.ib.history import count_leaves, merges_of, replay
 from wayfold.methods.ib.leaves import Matrix, as_matrix, read_leaves
 from wayfold.methods.ib.loss import blank_spread, pair_loss
 from wayfold.methods.ib.nodes import Nodes, join
@@ -89,7 +89,7 @@ def _finish(nodes: Nodes, linkage: Floats, pace: Pace) -> Hierarchy:
     linkage[done : done + len(copies), :2] = copies
     replay(nodes, copies, pace)
     drive(nodes, lambda pairs: _merge_greedily(pairs, linkage), pace)
-    _count_leaves(linkage)
+    count_leaves(linkage)
     return Hierarchy(linkage)
 
 
@@ -102,13 +102,3 @@ def _merge_greedily(pairs: Pairs, linkage: Floats) -> None:
             left = pairs.partners.other[right, 0]
             linkage[row, 0], linkage[row, 1], linkage[row, 2] = left, right, pairs.partners.loss[right, 0]
             merge(pairs, left, right)
-
-
-@lean
-def _count_leaves(linkage: Floats) -> None:
-    n = len(linkage) + 1
-    for row in range(n - 1):
-        linkage[row, 3] = 0
-        for side in range(2):
-            node = int(linkage[row, side])
-            linkage[row, 3] += 1 if node < n else linkage[node - n, 3]

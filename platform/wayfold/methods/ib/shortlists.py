@@ -13,14 +13,18 @@ from numpy.typing import ArrayLike
 
 from wayfold.arrays import Floats, Ints, Ints32
 from wayfold.methods.hierarchy import Hierarchy
-from wayfold.methods.ib.copies import copy_pairs
-from wayfold.methods.ib.history import merges_of, replay
+from wayfold.methods.ib.copies import copy_merges, copy_pairs
+from wayfold.methods.ib.history import count_leaves, merges_of, replay
 from wayfold.methods.ib.leaves import Matrix, as_matrix, read_leaves
-from wayfold.methods.ib.pace import Progress, paced
+from wayfold.methods.ib.nodes import Nodes
+from wayfold.methods.ib.pace import Pace, Progress, paced
 from wayfold.methods.ib.pairs import Pairs, drive, merge, must_pause, requeue, settle
 from wayfold.methods.ib.partners import precedes, put_back, take
 from wayfold.methods.ib.search import EFFORT
 from wayfold.methods.lanes import inlined, lean
+
+USUAL_COUNT = 20
+UNDECIDED = -1  # As a merge's nodes: the first candidate is taken.
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def candidates(
     hierarchy: Hierarchy,
     weights: ArrayLike | None = None,
     *,
-    count: int = 20,
+    count: int = USUAL_COUNT,
     first_step: int = 1,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -66,22 +70,52 @@ def candidates(
         raise ValueError(f"count must be at least 1, not {count}.")
     if not 1 <= first_step <= n:
         raise ValueError(f"There is no step {first_step}: the hierarchy has {n - 1} steps, counted from 1.")
-    shape = (n - first_step, count)
-    left, right, loss = np.full(shape, -1, np.int32), np.full(shape, -1, np.int32), np.full(shape, np.nan)
     with paced(threads, progress, hierarchy.losses) as pace:
         nodes = read_leaves(matrix, weights, pace)
         replay(nodes, merges[: first_step - 1], pace)
-        merges = merges[first_step - 1 :]
-        full = 0  # Steps whose candidates are all copies come first, and need no queue.
-        for row, copies in enumerate(copy_pairs(nodes, merges, count)):
-            left[row, : len(copies)], right[row, : len(copies)] = copies.T
-            loss[row, : len(copies)] = 0
-            full += len(copies) == count
-            pace.report()
-        replay(nodes, merges[:full], pace)
-        best = _Shortlist(np.zeros(count, np.int64), np.zeros(count, np.int64), np.full(count, np.inf))
-        drive(nodes, lambda pairs: _follow(pairs, best, merges, left, right, loss), pace)
-    return Candidates(first_step, left, right, loss)
+        return _list(nodes, merges[first_step - 1 :], _blank(n, first_step, count), pace)
+
+
+def agglomerate_with_candidates(
+    densities: Matrix,
+    weights: ArrayLike | None = None,
+    *,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> tuple[Hierarchy, Candidates]:
+    """The results of `agglomerate` and `candidates` from one search: each step merges its first candidate."""
+    matrix = as_matrix(densities)
+    merges, found = np.full((matrix.shape[0] - 1, 2), UNDECIDED), _blank(matrix.shape[0], 1, USUAL_COUNT)
+    with paced(threads, progress, found.loss[:, 0]) as pace:
+        nodes = read_leaves(matrix, weights, pace)
+        copies = copy_merges(nodes)
+        merges[: len(copies)] = copies
+        _list(nodes, merges, found, pace)
+    linkage = np.column_stack([merges, found.loss[:, 0], np.zeros(len(merges))])
+    count_leaves(linkage)
+    return Hierarchy(linkage), found
+
+
+def _blank(leaves: int, first_step: int, count: int) -> Candidates:
+    shape = (leaves - first_step, count)
+    return Candidates(
+        first_step, np.full(shape, -1, np.int32), np.full(shape, -1, np.int32), np.full(shape, np.nan)
+    )
+
+
+def _list(nodes: Nodes, merges: Ints, found: Candidates, pace: Pace) -> Candidates:
+    """Make the merges that are left, and fill in the candidates before each."""
+    left, right, loss, count = found.left, found.right, found.loss, found.loss.shape[1]
+    full = 0  # Steps whose candidates are all copies come first, and need no queue.
+    for row, copies in enumerate(copy_pairs(nodes, merges, count)):
+        left[row, : len(copies)], right[row, : len(copies)] = copies.T
+        loss[row, : len(copies)] = 0
+        full += len(copies) == count
+        pace.report()
+    replay(nodes, merges[:full], pace)
+    best = _Shortlist(np.zeros(count, np.int64), np.zeros(count, np.int64), np.full(count, np.inf))
+    drive(nodes, lambda pairs: _follow(pairs, best, merges, left, right, loss), pace)
+    return found
 
 
 @lean
@@ -101,6 +135,8 @@ def _follow(pairs: Pairs, best: _Shortlist, merges: Ints, left: Ints32, right: I
                 left[row, place], right[row, place] = best.left[listed], best.right[listed]
                 loss[row, place] = best.loss[listed]
                 listed += 1
+        if merges[row, 0] == UNDECIDED:
+            merges[row, 0], merges[row, 1] = left[row, 0], right[row, 0]
         merge(pairs, merges[row, 0], merges[row, 1])
         _drop_dead(pairs, best)
 
