@@ -110,12 +110,9 @@ def read(
 def answers(connection: Connection, run: int, keys: Ints) -> list[tuple[str, list[str]]]:
     """For each key: the predicted class, and every class that it was given in cross-validation."""
     query = """
-        SELECT p.label, ARRAY(
-            SELECT DISTINCT label FROM held_out_answers a
-            WHERE (a.run_id, a.trajectory_id) = (p.run_id, p.trajectory_id)
-        )
-        FROM unnest(%(keys)s::int8[]) WITH ORDINALITY wanted (key, place)
-        JOIN predictions p ON (p.run_id, p.trajectory_id) = (%(run)s, key) ORDER BY place
+        SELECT (SELECT label FROM predictions WHERE (run_id, trajectory_id) = (%(run)s, key)),
+               ARRAY(SELECT DISTINCT label FROM held_out_answers WHERE (run_id, trajectory_id) = (%(run)s, key))
+        FROM unnest(%(keys)s::int8[]) WITH ORDINALITY wanted (key, place) ORDER BY place
     """
     return list(stream_out(connection, query, ["text", "text[]"], run=run, keys=keys.tolist()))
 

@@ -90,15 +90,17 @@ def read_curve(connection: Connection, run: int) -> list[CurvePoint]:
 
 def members(connection: Connection, run: int, cluster: int | None, most: int) -> tuple[Ints, Floats]:
     """The clusters and the (n, 4) ends of up to `most` segments, evenly chosen from one cluster or from all."""
-    query = """
-        WITH chosen AS (
-            SELECT segment, row_number() OVER (ORDER BY segment) AS place, count(*) OVER () AS total FROM segments
-            WHERE run_id = %(run)s AND cluster >= 0 AND coalesce(cluster = %(cluster)s::int4, true)
-        )
+    # No join: PostgreSQL expects one row of a run that is newer than its statistics, and would pair all with all.
+    chosen = (
+        "segments WHERE run_id = %(run)s AND cluster >= 0 AND coalesce(cluster = %(cluster)s::int4, true)"
+    )
+    query = f"""
         SELECT cluster, ST_X(a), ST_Y(a), ST_X(b), ST_Y(b)
-        FROM chosen JOIN segments USING (segment), LATERAL ST_Dump(coalesce(geom, geom_planar)) piece,
-             ST_StartPoint(piece.geom) a, ST_EndPoint(piece.geom) b
-        WHERE run_id = %(run)s AND mod(place, (total - 1) / %(most)s + 1) = 0
+        FROM (
+            SELECT cluster, coalesce(geom, geom_planar) AS line, row_number() OVER (ORDER BY segment) AS place
+            FROM {chosen}
+        ) numbered, LATERAL ST_Dump(line) piece, ST_StartPoint(piece.geom) a, ST_EndPoint(piece.geom) b
+        WHERE mod(place, (SELECT (count(*) - 1) / %(most)s + 1 FROM {chosen})) = 0
     """
     clusters, *ends = copy_out(
         connection, query, ["int4", *["float8"] * 4], run=run, cluster=cluster, most=most
