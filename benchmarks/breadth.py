@@ -2,8 +2,8 @@
 
     [SHAPES=long,blob] [METHODS=optics,flows] [INTERFACES=no] python -m benchmarks.breadth
 
-A line fails if the work fails, passes the time limit, or grows faster than its job needs. A refusal that names its
-cause does not fail.
+A line fails if the work fails, passes the time limit, grows faster than its job needs, or takes far longer on
+the smaller input. A refusal that names its cause does not fail.
 """
 
 import os
@@ -67,8 +67,10 @@ def _cost(db: Client, use: Callable[[], object]) -> Cost:
 def _judged(title: str, small: Cost, large: Cost) -> bool:
     if float("inf") in (small.seconds, large.seconds):
         return False
+    if small.seconds is None or large.seconds is None:
+        return True
     most = GROWTH.get(title, USUAL_GROWTH)
-    return small.seconds is None or large.seconds is None or large.seconds <= most * small.seconds + SLACK
+    return small.seconds / 2 - SLACK <= large.seconds <= most * small.seconds + SLACK
 
 
 def everything() -> Iterator[Line]:
