@@ -12,6 +12,7 @@ import requests
 
 from tests.conftest import NUMBERS, eventually, held_at
 from wayfold.client.demo import as_frame
+from wayfold.local import ports
 from wayfold.store import presence
 from wayfold.store.database import OUTAGES
 from wayfold.tracks.scenes import crossroads
@@ -57,9 +58,18 @@ class Stage:
     """A home, the work that is done in it over HTTP, and what that work gives when nothing disturbs it."""
 
     def __init__(self, db, trajectories=240):
-        self.db, self.api = db, Api(db.up().web_url)
+        self.db = db
+        db.up()
         self.file = as_frame(crossroads(trajectories)).write_csv().encode()
         self.calm, self.seconds = {}, {}
+
+    @property
+    def api(self):
+        """Asked anew each time: while the web app is dead another home may take its port, and it then moves."""
+        home = self.db.home
+        if _is_gone((home.path / "web.pid").read_text() or 0):
+            raise requests.ConnectionError("The web app is restarting.")
+        return Api(ports.address(home.port, home.secret("token")))
 
     def inflict(self, fault):
         """Disturb one piece of work, check its result, and return what the audit log says happened to it."""
