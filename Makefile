@@ -44,11 +44,11 @@ browser: .venv/installed
 		|| $(BIN)/playwright install chromium
 
 pin: $(BIN)/uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --upgrade --python-version 3.15 --no-header --no-annotate \
 		pyproject.toml --group dev --output-file requirements.txt
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wayfold needs Python 3.11 or newer. Name one with make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Wayfold needs Python 3.15 or newer. Name one with make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt uv
 

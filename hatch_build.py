@@ -11,7 +11,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 ROOT = Path(__file__).parent
-OLDEST_NODE = 20
+OLDEST_NODE = 26
 
 
 def has_node() -> bool:
@@ -21,15 +21,15 @@ def has_node() -> bool:
 
 
 def install_node() -> Path:
-    """Node from conda-forge, for a machine that has none. Returns the folder of its programs."""
+    """Node from conda-forge, for a machine with none or an older one. Returns the folder of its programs."""
     import rattler
 
     async def download(prefix: Path) -> None:
         machine = rattler.VirtualPackage.detect()
-        records = await rattler.solve(["conda-forge"], ["nodejs >=22"], virtual_packages=machine)
+        records = await rattler.solve(["conda-forge"], [f"nodejs >={OLDEST_NODE}"], virtual_packages=machine)
         await rattler.install(records, prefix, show_progress=False)
 
-    programs = ROOT / "build/node/bin"
+    programs = ROOT / f"build/node-{OLDEST_NODE}/bin"
     if not (programs / "npm").exists():
         asyncio.run(download(programs.parent))
     return programs

@@ -7,8 +7,8 @@ from typing import NoReturn
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
-from flask_openapi3.models.info import Info
-from flask_openapi3.openapi import OpenAPI
+from flask_openapi.models.info import Info
+from flask_openapi.openapi import OpenAPI
 from pydantic import ValidationError
 from sqlalchemy.exc import DataError
 from werkzeug.exceptions import BadRequest, HTTPException, MethodNotAllowed

@@ -5,8 +5,8 @@ from functools import wraps
 from typing import Any, TypeVar, cast, get_type_hints
 
 from flask import Response, current_app, g
-from flask_openapi3.blueprint import APIBlueprint
-from flask_openapi3.models.tag import Tag
+from flask_openapi.blueprint import APIBlueprint
+from flask_openapi.models.tag import Tag
 from pydantic import BaseModel, ConfigDict
 
 from wayfold.client import Client
