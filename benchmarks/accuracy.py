@@ -8,13 +8,13 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-import traj_dist_rs
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.io import loadmat
 from scipy.spatial.distance import squareform
 from sklearn.cluster import HDBSCAN
 from sklearn.metrics import roc_auc_score
 
+from benchmarks import traj_dist
 from benchmarks.machine import public_data
 from benchmarks.measuring import Line, report
 from benchmarks.scenes import RECIPES, wanderers, with_strays
@@ -72,7 +72,7 @@ def distances(name: str, metric: str) -> Floats:
     tracks, _ = load(name)
     paths = np.split(np.column_stack([tracks.x, tracks.y]), tracks.offsets[1:-1])
     paths = [p[np.linspace(0, len(p) - 1, min(len(p), PEER_POINTS)).astype(int)] for p in paths]
-    return np.asarray(traj_dist_rs.pdist(paths, getattr(traj_dist_rs.Metric, metric)(type_d="euclidean")))
+    return traj_dist.pdist(paths, metric)[0]
 
 
 def peer(name: str, metric: str, counted: bool) -> float:

@@ -5,7 +5,6 @@
 WAYFOLD_BENCH_SCALE=0.1 makes every input smaller, for a quick look. The targets are for the full size.
 """
 
-import os
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -14,11 +13,11 @@ from time import perf_counter
 
 import numpy as np
 import sklearn
-import traj_dist_rs
 from scipy.spatial.distance import squareform
 from sklearn.cluster import OPTICS
 from sklearn.metrics import adjusted_rand_score
 
+from benchmarks import traj_dist
 from benchmarks.machine import SCALE, gigabytes
 from benchmarks.measuring import Line, report, timed, within
 from benchmarks.scenes import Recipe, curves, with_strays
@@ -30,14 +29,6 @@ from wayfold.methods.density.clustering import optics
 from wayfold.methods.distances import pairwise
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import Scene
-
-PEER_NAMES = {"dtw": "dtw", "frechet": "discret_frechet", "hausdorff": "hausdorff", "sspd": "sspd"}
-os.environ["RAYON_NUM_THREADS"] = str(thread_count())
-
-
-def peer(paths: list[Floats], distance: str) -> Floats:
-    metric = getattr(traj_dist_rs.Metric, PEER_NAMES[distance])(type_d="euclidean")
-    return np.asarray(traj_dist_rs.pdist(paths, metric, parallel=True))
 
 
 def walks(count: int, fewest: int, most: int) -> list[Floats]:
@@ -60,10 +51,10 @@ def all_pairs() -> Iterator[Line]:
     """pairwise against traj-dist-rs, from a list of arrays to the condensed matrix."""
     for paths in (walks(1000, 20, 40), walks(96, 200, 400)):
         fixes = np.mean([len(path) for path in paths])
-        for distance in PEER_NAMES:
+        for distance in traj_dist.NAMES:
             pairwise(paths[:2], distance)
             ours, seconds = timed(partial(pairwise, paths, distance), 3)
-            theirs, peer_seconds = timed(partial(peer, paths, distance))
+            theirs, peer_seconds = traj_dist.pdist(paths, distance)
             error, ratio = float(np.max(np.abs(ours - theirs))), peer_seconds / seconds
             yield (
                 f"{distance}, {len(paths):,} tracks of {fixes:.0f} fixes, {thread_count()} threads: "
@@ -80,14 +71,15 @@ def ordering() -> Iterator[Line]:
     paths = np.split(np.column_stack([tracks.x, tracks.y]), tracks.offsets[1:-1])
     optics(paths[:200], "dtw", sample=100)
     found, seconds = timed(partial(optics, paths, "dtw"), 3)
-    chosen, plot, start = found.parameters, found.ordering.plot, perf_counter()
-    matrix = squareform(peer(paths, "dtw"))
-    measuring = perf_counter() - start
+    chosen, plot = found.parameters, found.ordering.plot
+    distances, measuring = traj_dist.pdist(paths, "dtw")
+    start = perf_counter()
+    matrix = squareform(distances)
     settings = {"min_samples": chosen.min_pts, "max_eps": chosen.eps, "eps": chosen.cut}
     # Otherwise it checks the whole matrix again for each trajectory, which takes it many times as long.
     with warnings.catch_warnings(action="ignore"), sklearn.config_context(assume_finite=True):
         theirs = OPTICS(metric="precomputed", cluster_method="dbscan", **settings).fit(matrix)
-    peer_seconds = perf_counter() - start
+    peer_seconds = measuring + perf_counter() - start
     cores = plot.core <= chosen.cut
     same = (
         np.array_equal(plot.order, theirs.ordering_)

@@ -12,9 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import traj_dist_rs
 from scipy.cluster.hierarchy import linkage
 
+from benchmarks import traj_dist
 from benchmarks.measuring import Line, report, timed, within
 from tests.conftest import Command, load, scratch_home
 from wayfold import connect
@@ -78,14 +78,13 @@ def sizes() -> Iterator[Line]:
 
 def peer() -> Iterator[Line]:
     """A default trial on 10,000 trajectories of about 30 points, beside traj-dist-rs DTW on all cores and Ward."""
-    dtw = traj_dist_rs.Metric.dtw(type_d="euclidean")
     with scratch_home() as home:
         db = connect(home)
         db.up()
         for title, scene in (("crossroads", crossroads(10_000)), ("city trips", city_trips(10_000))):
             _, ours = timed(partial(db.run, "ib", load(db, scene)))
             paths = np.split(np.column_stack([scene.tracks.x, scene.tracks.y]), scene.tracks.offsets[1:-1])
-            distances, measuring = timed(partial(traj_dist_rs.pdist, paths, dtw))
+            distances, measuring = traj_dist.pdist(paths, "dtw")
             theirs = measuring + timed(partial(linkage, distances, "ward"))[1]
             text = (
                 f"{title}: {ours:.2f} s against {theirs:.1f} s, {theirs / ours:.1f} times as fast (target 10)"
