@@ -22,7 +22,7 @@ def has_node() -> bool:
 
 def install_node() -> Path:
     """Node from conda-forge, for a machine with none or an older one. Returns the folder of its programs."""
-    import rattler
+    import rattler  # noqa: PLC0415  # Hatch reads every global of this module, even a lazy one.
 
     async def download(prefix: Path) -> None:
         machine = rattler.VirtualPackage.detect()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -24,7 +24,7 @@ from wayfold.methods.ib.parameters import DensityParameters
 from wayfold.tracks import Tracks
 from wayfold.tracks.scenes import city_trips, crossroads
 
-Attribute: TypeAlias = Literal["location", "route"]
+Attribute = Literal["location", "route"]
 
 SCENES = {"crossroads": crossroads, "city trips": city_trips}
 

@@ -97,7 +97,7 @@ def scipy_clustering(tracks: Tracks) -> float:
 
 
 def same(a: Groups, b: Groups) -> bool:
-    return all(map(np.array_equal, vars(a).values(), vars(b).values()))
+    return all(map(np.array_equal, vars(a).values(), vars(b).values(), strict=True))
 
 
 def peak_of_a_search() -> float:

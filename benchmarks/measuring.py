@@ -4,15 +4,14 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from time import perf_counter
-from typing import NoReturn, TypeAlias, TypeVar
+from typing import NoReturn
 
 import numpy as np
 
-T = TypeVar("T")
-Line: TypeAlias = tuple[str, bool]  # What was measured, and whether it is right and meets its target.
+type Line = tuple[str, bool]  # What was measured, and whether it is right and meets its target.
 
 
-def timed(work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
+def timed[T](work: Callable[[], T], repeats: int = 1) -> tuple[T, float]:
     """The result of `work`, and the median of its times."""
     seconds = []
     for _ in range(repeats):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 from wayfold.arrays import Floats, Ints
 from wayfold.tracks import Tracks
 
-Way: TypeAlias = NDArray[np.complex128]  # Corners, as x + iy.
-Layout: TypeAlias = Callable[[int, np.random.Generator], list[Way]]
+type Way = NDArray[np.complex128]  # Corners, as x + iy.
+type Layout = Callable[[int, np.random.Generator], list[Way]]
 
 SIDE = 1000.0
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote
 
@@ -18,7 +18,7 @@ from wayfold.runs.methods import METHODS
 from wayfold.store import jobs
 from wayfold.store.uploads import PIECE_BYTES
 
-Use: TypeAlias = tuple[str, Callable[[], object]]
+type Use = tuple[str, Callable[[], object]]
 
 # A name in braces is a dataset, a run of that method, a place, or the folder for files.
 COMMANDS = """

@@ -1,15 +1,15 @@
 """Names for the array types used throughout."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Floats32: TypeAlias = NDArray[np.float32]
-Ints: TypeAlias = NDArray[np.int64]
-Ints32: TypeAlias = NDArray[np.int32]
-Bools: TypeAlias = NDArray[np.bool_]
-Bytes: TypeAlias = NDArray[np.uint8]
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+type Floats = NDArray[np.float64]
+type Floats32 = NDArray[np.float32]
+type Ints = NDArray[np.int64]
+type Ints32 = NDArray[np.int32]
+type Bools = NDArray[np.bool_]
+type Bytes = NDArray[np.uint8]
+type Arrays = Mapping[str, NDArray[Any]]

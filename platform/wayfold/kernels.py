@@ -7,17 +7,14 @@ process that forks, as Celery does.
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 
 from wayfold import kernel_cache, settings
 
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
 
-
-def kernel(**options: Any) -> Callable[[F], F]:
+def kernel[F: Callable[..., Any]](**options: Any) -> Callable[[F], F]:
     """`numba.njit`, cached on disk and free of the GIL, that keeps the function's type."""
 
     def declare(function: F) -> F:
@@ -37,11 +34,10 @@ def kernel(**options: Any) -> Callable[[F], F]:
 
 def thread_count(threads: int | None = None) -> int:
     """The threads to use: as asked, else `WAYFOLD_THREADS`, else every core this process may run on."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return threads or int(settings.number(settings.THREADS) or cores or 1)
+    return threads or int(settings.number(settings.THREADS) or os.process_cpu_count() or 1)
 
 
-def map_ranges(
+def map_ranges[T](
     work: Callable[[int, int], T],
     count: int,
     size: int,

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Protocol, TypeVar
-
-T = TypeVar("T")
+from typing import Protocol
 
 
 class Progress(Protocol):
@@ -21,7 +19,7 @@ def silent(stage: str, share: float | None = None, /) -> None:
 
 
 @contextmanager
-def meanwhile(work: Callable[[Progress], T], progress: Progress) -> Iterator[Callable[[], T]]:
+def meanwhile[T](work: Callable[[Progress], T], progress: Progress) -> Iterator[Callable[[], T]]:
     """Do `work` on another thread during the block. Yields a call that waits for its result.
 
     Its progress is passed on only while that call waits, from the calling thread. Leaving the block stops it.

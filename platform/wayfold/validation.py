@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from wayfold.errors import WayfoldError
 
-M = TypeVar("M", bound=BaseModel)
 
-
-def validated(model: type[M], values: Mapping[str, Any]) -> M:
+def validated[M: BaseModel](model: type[M], values: Mapping[str, Any]) -> M:
     try:
         return model.model_validate(values)
     except ValidationError as error:

@@ -1,6 +1,6 @@
 """The name of a time zone, as a field of a Pydantic model."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator
@@ -11,8 +11,8 @@ def _known(zone: str) -> str:
         if zone == "localtime":  # It differs from one worker's machine to the next.
             raise KeyError(zone)
         return ZoneInfo(zone).key
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise ValueError("give a zone's name, such as Europe/Oslo, America/New_York or UTC") from None
 
 
-Zone: TypeAlias = Annotated[str, AfterValidator(_known)]
+Zone = Annotated[str, AfterValidator(_known)]

@@ -18,6 +18,7 @@ from wayfold.store import presence
 from wayfold.store.database import OUTAGES, open_engine
 from wayfold.store.presence import Lane
 from wayfold_workers.watch import Watch
+lazy from wayfold_workers import process  # Only the processes that compute import the methods.
 
 LANE = cast("Lane", os.environ.get("WAYFOLD_LANE", "main"))
 # Its advice, to pass --uid, is for Celery's own command. Messages are JSON and carry no code.
@@ -47,8 +48,6 @@ else:
 
 @app.task(name=TASK)
 def turn(lane: Lane) -> None:
-    from wayfold_workers import process
-
     if process.take_turn(engine, broker, watch, lane):
         broker.wake(lane)
 
@@ -56,13 +55,10 @@ def turn(lane: Lane) -> None:
 @signals.worker_process_init.connect
 def _get_ready(**_: Any) -> None:
     if os.getppid() != current_process()._parent_pid:  # type: ignore[attr-defined]
-        os._exit(
-            1
-        )  # Its worker was killed while it started, before Celery had tied it to that worker's life.
+        # Its worker was killed while it started, before Celery had tied it to that worker's life.
+        os._exit(1)
     if LANE == "quick":
         _let_the_main_lane_start()
-    from wayfold_workers import process  # Only the processes that compute import the methods.
-
     process.get_ready(engine, broker, watch, LANE)
     if LANE == "main":
         os.nice(5)  # On a shared machine, pages, previews and the database go before trials.

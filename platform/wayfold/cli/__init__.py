@@ -11,14 +11,14 @@ from wayfold.cli.contents import Contents
 from wayfold.cli.output import fail
 from wayfold.discovery import modules
 from wayfold.errors import WayfoldError
+lazy from wayfold.store.database import OUTAGES, unreachable
+lazy from wayfold.version import code_version
 
 GROUPS: list[typer.Typer] = [module.app for module in modules(__name__) if hasattr(module, "app")]
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from wayfold.version import code_version
-
         print(f"wayfold {code_version()}")
         raise typer.Exit
 
@@ -68,8 +68,6 @@ def main() -> None:
     except WayfoldError as error:
         fail(str(error), as_json)
     except Exception as error:
-        from wayfold.store.database import OUTAGES, unreachable
-
         if not isinstance(error, OUTAGES):
             raise
         fail(str(unreachable(error)), as_json)

@@ -1,7 +1,7 @@
 """The command that saves everything. `restore --from` is with the other sense of `restore`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,8 @@ from wayfold.cli.options import (
     Overwrite,
 )
 from wayfold.cli.output import cell, print_json
-
-if TYPE_CHECKING:
-    from wayfold.local.backups import Backup
+lazy from wayfold.local.backups import Backup
+lazy from wayfold.units import counted
 
 app = typer.Typer()
 
@@ -33,7 +32,5 @@ def backup(
     )
 
 
-def contents(saved: "Backup") -> str:
-    from wayfold.units import counted
-
+def contents(saved: Backup) -> str:
     return f"{counted(saved.datasets, 'dataset')} and {counted(saved.runs, 'run')}"

@@ -1,7 +1,7 @@
 """Commands that use a run's clusters: list them, name them, cluster them again and apply them to new data."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,9 +16,8 @@ from wayfold.cli.options import (
 )
 from wayfold.cli.output import cell, print_columns, print_json
 from wayfold.cli.showing import print_run
-
-if TYPE_CHECKING:
-    from wayfold.client import Client, Run
+lazy from wayfold.client import Client, Run
+lazy from wayfold.runs.choosing import cluster_numbers
 
 app = typer.Typer()
 NewData = Annotated[list[str], typer.Argument(metavar="DATASET|PATH")]
@@ -83,8 +82,6 @@ def recluster(
     as_json: AsJson = False,
 ) -> None:
     """Run a method on the members of some clusters, as a child run."""
-    from wayfold.runs.choosing import cluster_numbers
-
     numbers, db = cluster_numbers(",".join(chosen)), connect()
     (trial,) = db.submit_within(name, numbers, method or db.show(name).method, one_trial(parameters), wait)
     print_run(trial.checked(), as_json)
@@ -109,7 +106,7 @@ def repeat(
     print_run(found.repeat(_dataset(db, found, data, name), wait=wait), as_json)
 
 
-def _dataset(db: "Client", run: "Run", data: list[str], name: str | None) -> str:
+def _dataset(db: Client, run: Run, data: list[str], name: str | None) -> str:
     loaded = next((one for one in db.datasets() if [one.name] == data), None)
     if name is None and (loaded or not Path(data[0]).exists()):
         return " ".join(data)

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -30,12 +30,14 @@ from wayfold.cli.options import (
     target_of,
 )
 from wayfold.cli.output import cell, print_fields, print_json, print_table, settings
-
-if TYPE_CHECKING:
-    from wayfold.client.monitor import Monitor
-    from wayfold.runs.companions.receipts import Receipt
-    from wayfold.store.companions import Group
-    from wayfold.store.monitors import MonitorRecord
+lazy from wayfold.client.monitor import Monitor
+lazy from wayfold.client.monitors import FEED_OPTIONS
+lazy from wayfold.datasets.options import IngestOptions
+lazy from wayfold.datasets.piping import batches
+lazy from wayfold.runs.companions.receipts import Receipt
+lazy from wayfold.store.companions import Group
+lazy from wayfold.store.monitors import MonitorRecord
+lazy from wayfold.units import counted, duration_in_words
 
 app = typer.Typer()
 monitor = typer.Typer(
@@ -98,8 +100,6 @@ def feed(
     as_json: AsJson = False,
 ) -> None:
     """Give a monitor fixes, in order of time. A batch with a bad row is refused, and the rest carries on."""
-    from wayfold.client.monitors import FEED_OPTIONS
-
     watching = connect().monitor(name)
     watching.feed(b"")  # It refuses if it has been stopped, before any input is used up.
     options = {key: context.params[key] for key in FEED_OPTIONS}
@@ -133,11 +133,8 @@ def feed(
         raise typer.Exit(1)
 
 
-def _answers(watching: "Monitor", paths: Sequence[str], options: dict[str, Any]) -> "Iterator[Receipt | str]":
+def _answers(watching: Monitor, paths: Sequence[str], options: dict[str, Any]) -> Iterator[Receipt | str]:
     """A receipt for each batch, or why it was refused."""
-    from wayfold.datasets.options import IngestOptions
-    from wayfold.datasets.piping import batches
-
     checked = IngestOptions.checked(**options)
     for path in paths:
         piped = path == "-"
@@ -194,8 +191,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a monitor's groups, ended or still together, each at its last position."""
-    from wayfold.units import counted
-
     target = target_of(path, as_json)
     written = connect().monitor(name).export(target, format, overwrite=overwrite)
     if as_json:
@@ -223,7 +218,7 @@ def purge(name: Name, as_json: AsJson = False) -> None:
     print_json({"purged": [removed.name]}) if as_json else print(f"Purged {removed.name}.")
 
 
-def _print_monitor(one: "MonitorRecord", as_json: bool) -> None:
+def _print_monitor(one: MonitorRecord, as_json: bool) -> None:
     if as_json:
         return print_json(one)
     sealed: Any = one.sealed_t
@@ -240,9 +235,7 @@ def _print_monitor(one: "MonitorRecord", as_json: bool) -> None:
     return print_fields(fields | (counts if one.batches else {}))
 
 
-def _print_groups(groups: "Sequence[Group]", total: int, *more: str) -> None:
-    from wayfold.units import duration_in_words
-
+def _print_groups(groups: Sequence[Group], total: int, *more: str) -> None:
     rows = [
         (
             *(getattr(one, column) for column in more[:1]),

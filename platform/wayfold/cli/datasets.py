@@ -22,13 +22,14 @@ from wayfold.cli.options import (
     option,
 )
 from wayfold.cli.output import cell, print_fields, print_json, print_table, settings
+lazy from wayfold.datasets.options import IngestOptions
+lazy from wayfold.datasets.recipe import Recipe
+lazy from wayfold.units import counted, duration_in_words
 
 app = typer.Typer()
 
 
 def _size(trajectories: int, points: int) -> str:
-    from wayfold.units import counted
-
     return f"{counted(trajectories, 'trajectory', 'trajectories')}, {counted(points, 'point')}"
 
 
@@ -75,8 +76,6 @@ def ingest(
     as_json: AsJson = False,
 ) -> None:
     """Load trajectories as a dataset. Columns with the usual names need no options."""
-    from wayfold.datasets.options import IngestOptions
-
     if name is None and (append or len(paths) > 1):
         raise WayfoldError(
             f"Give --name, for the dataset {'to append to' if append else 'that these files make'}."
@@ -134,9 +133,6 @@ def prepare(
     as_json: AsJson = False,
 ) -> None:
     """Derive a dataset: split into trips, drop spikes and short trajectories, resample or filter."""
-    from wayfold.datasets.recipe import Recipe
-    from wayfold.units import counted, duration_in_words
-
     made = connect().prepare(dataset, name, **{key: context.params[key] for key in Recipe.model_fields})
     if as_json:
         return print_json(made)

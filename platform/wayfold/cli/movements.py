@@ -1,16 +1,17 @@
 """Commands that question a run of `movements`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from wayfold import WayfoldError, connect
 from wayfold.cli.options import AsJson
 from wayfold.cli.output import print_json, print_table
-
-if TYPE_CHECKING:
-    from wayfold.methods.movements.questions import Answer, Likely
+lazy from wayfold.datasets.export import export_layer
+lazy from wayfold.files.targets import format_of
+lazy from wayfold.methods.movements.questions import Answer, Likely
+lazy from wayfold.runs.movements.ways import Ways
 
 app = typer.Typer()
 PLACE = "A box, a point X,Y or a polygon as well-known text."
@@ -111,11 +112,7 @@ def patterns(
     _print(answer, ["support", "free demand", "free supply"], rows, as_json)
 
 
-def _export(answer: "Likely", path: Path, overwrite: bool) -> None:
-    from wayfold.datasets.export import export_layer
-    from wayfold.files.targets import format_of
-    from wayfold.runs.movements.ways import Ways
-
+def _export(answer: Likely, path: Path, overwrite: bool) -> None:
     if not answer.movements:
         raise WayfoldError(f"There is nothing to write to {path}. {answer.reason}")
     export_layer(Ways(answer), path, format_of(None, path), overwrite)
@@ -125,7 +122,7 @@ def _course(path: list[list[float]], length: float) -> list[Any]:
     return [len(path), length, *("{:.7g},{:.7g}".format(*path[at]) for at in (0, len(path) // 2, -1))]
 
 
-def _print(answer: "Answer", columns: list[str], rows: list[list[Any]], as_json: bool) -> None:
+def _print(answer: Answer, columns: list[str], rows: list[list[Any]], as_json: bool) -> None:
     if as_json:
         print_json(answer)
     elif answer.reason:

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
+lazy from pydantic_core import to_json
+
 # Text from users' files must not drive the terminal.
 CONTROLS = dict.fromkeys([*range(10), *range(11, 32), *range(127, 160)], " ")
 
 
 def print_json(value: Any) -> None:
     """Print records, or any mix of records, lists and dictionaries."""
-    from pydantic_core import to_json
-
     print(to_json(value, indent=2, inf_nan_mode="null").decode())
 
 

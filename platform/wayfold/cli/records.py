@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 from typing import Annotated
+lazy from zipfile import is_zipfile
 
 import typer
 
@@ -14,6 +15,7 @@ from wayfold.cli.options import (
 )
 from wayfold.cli.output import cell, print_json, print_table
 from wayfold.errors import NotFoundError, WayfoldError
+lazy from wayfold.files.csv_writer import write_csv
 
 app = typer.Typer()
 Names = Annotated[list[str], typer.Argument(metavar="NAME", help="Runs or datasets.")]
@@ -46,8 +48,6 @@ def sql(
                 f"These are the first {len(rows):,} rows. Pipe the command, or send it to a file, for all of them."
             )
     else:
-        from wayfold.files.csv_writer import write_csv
-
         write_csv(answer.frame, sys.stdout.buffer)
 
 
@@ -101,8 +101,6 @@ def restore(
     try:
         _print_done("restored", connect().restore(*names), as_json)
     except NotFoundError as error:
-        from zipfile import is_zipfile
-
         hint = " To load a backup, give --from before its path." if is_zipfile(names[0]) else ""
         raise NotFoundError(f"{error}{hint}") from None
 

@@ -16,6 +16,9 @@ from wayfold.cli.output import (
 )
 from wayfold.cli.showing import print_dataset, print_outliers, print_run, print_runs
 from wayfold.errors import NotFoundError
+lazy from wayfold.runs.members import Cluster
+lazy from wayfold.runs.methods import METHODS, described, find
+lazy from wayfold.runs.ranking import SCORES
 
 app = typer.Typer()
 LINE = 100
@@ -178,8 +181,6 @@ def show(
         member = found.trajectory(trajectory)
         print_json(member) if as_json else print_fields(member.model_dump(exclude={"pieces", "density"}))
     elif clusters:
-        from wayfold.runs.members import Cluster
-
         listed = found.clusters()
         rows = [list(dict(one).values()) for one in listed.clusters]
         print_json(listed) if as_json else print_table(list(Cluster.model_fields), rows)
@@ -194,8 +195,6 @@ def show(
 @app.command()
 def compare(first: RunName, second: RunName, as_json: AsJson = False) -> None:
     """Show how two runs on one dataset differ."""
-    from wayfold.runs.ranking import SCORES
-
     found = connect().compare(first, second)
     if as_json:
         print_json(found)
@@ -219,8 +218,6 @@ def methods(
     as_json: AsJson = False,
 ) -> None:
     """List the methods, or one method's parameters."""
-    from wayfold.runs.methods import METHODS, described, find
-
     if as_json:
         print_json(find(name).describe() if name else described())
     elif name:

@@ -1,6 +1,7 @@
 """Commands that start, stop and describe the services."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import socket
 
 import typer
 
@@ -11,9 +12,12 @@ from wayfold.cli.options import (
 from wayfold.cli.output import print_fields, print_json, print_table
 from wayfold.cli.showing import print_runs
 from wayfold.errors import WayfoldError
-
-if TYPE_CHECKING:
-    from wayfold.client.services import Status, Workload
+lazy from wayfold.client.demo import populate
+lazy from wayfold.client.services import Status, Workload
+lazy from wayfold.local import ports
+lazy from wayfold.local.launch import become
+lazy from wayfold.local.services import TITLES
+lazy from wayfold.queueing.waiting import START_A_WORKER
 
 app = typer.Typer()
 Port = Annotated[
@@ -25,8 +29,6 @@ Port = Annotated[
 @app.command()
 def demo(port: Port = None, as_json: AsJson = False) -> None:
     """Start everything, run a few trials on generated data and print the address."""
-    from wayfold.client.demo import populate
-
     db = connect()
     now = db.up(port)
     trials = populate(db)
@@ -66,8 +68,6 @@ def worker(
     as_json: AsJson = False,
 ) -> None:
     """Run a worker in the foreground. It keeps one more process for previews and cuts."""
-    from wayfold.local.launch import become
-
     db = connect()
     db.start_servers()
     if as_json:
@@ -83,8 +83,6 @@ def workers(
     as_json: AsJson = False,
 ) -> None:
     """Show the workers' processes and the queue."""
-    import socket
-
     now = connect().workers()
     if check and socket.gethostname() not in {process.host for process in now.processes}:
         raise WayfoldError("No worker on this machine is ready. Its log says why, if one was started.")
@@ -106,9 +104,6 @@ def serve(
     as_json: AsJson = False,
 ) -> None:
     """Run the web app in the foreground."""
-    from wayfold.local import ports
-    from wayfold.local.launch import become
-
     db, chosen = connect(), port or ports.free_port(None)
     public = public_url and ports.public_address(public_url).geturl()
     ports.listen(chosen, host).close()
@@ -129,9 +124,7 @@ def upgrade(as_json: AsJson = False) -> None:
     print_json({"schema": revision}) if as_json else print(f"The database is at schema {revision}.")
 
 
-def _print_status(now: "Status") -> None:
-    from wayfold.local.services import TITLES
-
+def _print_status(now: Status) -> None:
     states = {
         name: f"running, process {now.services[name]}" if name in now.services else "stopped"
         for name in TITLES
@@ -144,9 +137,7 @@ def _print_status(now: "Status") -> None:
     )
 
 
-def _print_workload(now: "Workload") -> None:
-    from wayfold.queueing.waiting import START_A_WORKER
-
+def _print_workload(now: Workload) -> None:
     columns = ["host", "pid", "lane", "threads", "megabytes", "code_version", "doing"]
     if now.processes:
         print_table(columns, ([getattr(process, name) for name in columns] for process in now.processes))

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from textwrap import shorten
-from typing import TYPE_CHECKING
 
 from wayfold.cli.output import print_columns, print_fields, print_json, print_table, print_warnings, settings
-
-if TYPE_CHECKING:
-    from wayfold.client import Run
-    from wayfold.store.clusters import Outliers
-    from wayfold.store.datasets import Dataset
+lazy from wayfold.client import Run
+lazy from wayfold.runs.ranking import SCORES
+lazy from wayfold.store.clusters import Outliers
+lazy from wayfold.store.datasets import Dataset
 
 LISTED_CHARACTERS = 100
 
 
-def print_dataset(dataset: "Dataset", runs: Sequence["Run"]) -> None:
+def print_dataset(dataset: Dataset, runs: Sequence[Run]) -> None:
     fields = dataset.model_dump(include={"trajectories", "points", "labelled", "times", "parent"})
     print_fields(
         {
@@ -30,7 +28,7 @@ def print_dataset(dataset: "Dataset", runs: Sequence["Run"]) -> None:
         print_runs(runs)
 
 
-def print_outliers(found: "Outliers") -> None:
+def print_outliers(found: Outliers) -> None:
     if not found.outliers:
         print("It has no noise, and scores no outliers.")
         return
@@ -41,7 +39,7 @@ def print_outliers(found: "Outliers") -> None:
     )
 
 
-def print_runs(listed: Sequence["Run"]) -> None:
+def print_runs(listed: Sequence[Run]) -> None:
     scores = [
         name
         for name in ("clusters", "accuracy", "silhouette", "retained")
@@ -62,12 +60,10 @@ def print_runs(listed: Sequence["Run"]) -> None:
     print_table(["run", "kind", "dataset", "state", *scores, "seconds", "parameters"], rows)
 
 
-def print_run(one: "Run", as_json: bool) -> None:
+def print_run(one: Run, as_json: bool) -> None:
     if as_json:
         print_json(one)
         return
-    from wayfold.runs.ranking import SCORES
-
     stages = {
         name.removeprefix("seconds_"): round(value, 2)
         for name, value in one.metrics.items()
@@ -103,14 +99,14 @@ def print_run(one: "Run", as_json: bool) -> None:
         print_warnings(found.warnings)
 
 
-def _summary(one: "Run") -> str | None:
+def _summary(one: Run) -> str | None:
     if "leaves" not in one.metrics:
         return None
     kept = one.metrics["retained_by_leaves"]
     return f"into {one.metrics['leaves']:,.0f} leaves, which keep {kept:.1%} of the information"
 
 
-def _best_cuts(one: "Run") -> str:
+def _best_cuts(one: Run) -> str:
     counts = ", ".join(
         f"{cut.clusters}{' (stands out)' if cut.stands_out else ''}" for cut in one.suggested_cuts
     )

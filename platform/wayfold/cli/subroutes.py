@@ -7,6 +7,8 @@ import typer
 from wayfold import connect
 from wayfold.cli.options import AsJson
 from wayfold.cli.output import print_columns, print_json, print_table, print_warnings
+lazy from wayfold.runs import subroutes
+lazy from wayfold.runs.methods.traclass import tabled
 
 app = typer.Typer()
 LISTED = 20
@@ -19,8 +21,6 @@ def corridors(
     as_json: AsJson = False,
 ) -> None:
     """List the corridors that a TRACLUS run found."""
-    from wayfold.runs import subroutes
-
     with connect().engine.connect() as connection:
         report = subroutes.corridors(connection, name)
     if as_json:
@@ -44,8 +44,6 @@ def classifier(
     as_json: AsJson = False,
 ) -> None:
     """Show a TraClass run's scores by class, its confusion matrix and its most important features."""
-    from wayfold.runs import subroutes
-
     with connect().engine.connect() as connection:
         report = subroutes.classifier(connection, name)
     if as_json:
@@ -87,9 +85,6 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show the class of each trajectory, and the regions, routes and numbers that decided it."""
-    from wayfold.runs import subroutes
-    from wayfold.runs.methods.traclass import tabled
-
     with connect().engine.connect() as connection:
         found = subroutes.explained(connection, name, trajectory)
     if as_json:

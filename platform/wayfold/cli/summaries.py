@@ -16,6 +16,9 @@ from wayfold.cli.options import (
 )
 from wayfold.cli.output import cell, print_json, print_table
 from wayfold.cli.showing import print_run
+lazy from wayfold.files.csv_writer import write_csv
+lazy from wayfold.methods.cube.parameters import CYCLES
+lazy from wayfold.runs.choosing import cluster_numbers
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A dataset, or a clustering run such as IB-3.")]
@@ -105,9 +108,6 @@ def cube(
     as_json: AsJson = False,
 ) -> None:
     """List each fix with its time transformed, as z. When piped, it prints CSV with a header."""
-    from wayfold.files.csv_writer import write_csv
-    from wayfold.methods.cube.parameters import CYCLES
-
     batches = connect().cube_batches(
         name, _numbers(chosen), **_given(time=time, timezone=timezone, wrap=wrap)
     )
@@ -131,6 +131,4 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _numbers(chosen: list[str] | None) -> list[int] | None:
-    from wayfold.runs.choosing import cluster_numbers
-
     return cluster_numbers(",".join(chosen)) if chosen else None

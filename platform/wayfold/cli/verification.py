@@ -1,6 +1,6 @@
 """The command that recomputes a run."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,7 @@ from wayfold.cli.options import (
     Wait,
 )
 from wayfold.cli.output import cell, print_json
-
-if TYPE_CHECKING:
-    from wayfold.runs.verification import Check
+lazy from wayfold.runs.verification import Check
 
 app = typer.Typer()
 
@@ -36,7 +34,7 @@ def verify(
         raise typer.Exit(1)
 
 
-def _lines(check: "Check") -> list[str]:
+def _lines(check: Check) -> list[str]:
     if check.state == "failed":
         return [f"{check.run} was not verified. {check.error}"]
     if check.state != "done":

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Engine
 from sqlalchemy.exc import NotSupportedError, ProgrammingError
@@ -13,16 +12,13 @@ from wayfold.client.session import Session
 from wayfold.errors import WayfoldError
 from wayfold.store import audit, schema
 from wayfold.store.database import open_owner
-
-if TYPE_CHECKING:
-    from wayfold.local.backups import Backup
+lazy from wayfold.local import backups
+lazy from wayfold.local.backups import Backup
 
 
 class BackupActions(Session):
-    def backup(self, path: str | Path | None = None, *, overwrite: bool = False) -> "Backup":
+    def backup(self, path: str | Path | None = None, *, overwrite: bool = False) -> Backup:
         """Save everything in one file, while work goes on. In a folder, the file is named for the time."""
-        from wayfold.local import backups
-
         target = Path(path or ".").expanduser()
         if target.is_dir():
             target /= f"backup-{datetime.now(UTC):%Y%m%d-%H%M%S}{backups.SUFFIX}"
@@ -32,10 +28,8 @@ class BackupActions(Session):
                 audit.record(connection, self.actor, audit.Action.BACKUP, target.name, bytes=saved.bytes)
         return saved
 
-    def restore_backup(self, path: str | Path, *, upgrade: bool = True) -> "Backup":
+    def restore_backup(self, path: str | Path, *, upgrade: bool = True) -> Backup:
         """Load a backup into a home or a database that was never used: all of it, or nothing."""
-        from wayfold.local import backups
-
         source = Path(path).expanduser()
         backups.describe(source)  # A wrong path starts no server.
         try:

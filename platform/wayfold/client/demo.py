@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from wayfold.tracks.herds import herds, migration
 from wayfold.tracks.scenes import Scene, crossroads, lone_outlier
 
 # Each dataset, with the sweep of each method that is run on it.
-Samples: TypeAlias = Mapping[str, tuple[Callable[[], Scene], dict[str, dict[str, Any]]]]
+type Samples = Mapping[str, tuple[Callable[[], Scene], dict[str, dict[str, Any]]]]
 TUTORIAL: Samples = {
     "crossroads": (crossroads, {"ib": {"attribute": ["route", "location", "angle"]}}),
     "lone-outlier": (lone_outlier, {"ib": {"clusters": 3, "bandwidth": 1, "refine": False}}),

@@ -10,6 +10,9 @@ from wayfold.records import Record
 from wayfold.runs.companions.receipts import Receipt
 from wayfold.store import monitors
 from wayfold.store.monitors import MonitorRecord, SeenGroups
+lazy from wayfold.datasets.export import export_layer
+lazy from wayfold.files.targets import format_of
+lazy from wayfold.store.layers import Layer
 
 
 class ExportedGroups(Record):
@@ -27,7 +30,7 @@ class Monitor(MonitorRecord):
     def feed(self, data: Any, **options: Any) -> Receipt:
         return self._client.feed(self.name, data, **options)
 
-    def stop(self) -> "Monitor":
+    def stop(self) -> Monitor:
         return self._client.stop_monitor(self.name)
 
     def groups(
@@ -43,10 +46,6 @@ class Monitor(MonitorRecord):
         self, path: str | Path | None, format: str | None = None, *, overwrite: bool = False
     ) -> ExportedGroups:
         """Write its groups, ended or still together, to a file or, with no path, to standard output."""
-        from wayfold.datasets.export import export_layer
-        from wayfold.files.targets import format_of
-        from wayfold.store.layers import Layer
-
         target, now = None if path is None else Path(path).expanduser(), self._client.monitor(self.name)
         format = format_of(format, target)
         layer = Layer(

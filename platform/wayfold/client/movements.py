@@ -1,14 +1,13 @@
 """The client's actions on likely movements."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wayfold.client.runs import Run, RunActions
 from wayfold.client.session import name_of
 from wayfold.validation import validated
-
-if TYPE_CHECKING:
-    from wayfold.methods.movements.questions import Likely, Patterns, Timetable
+lazy from wayfold.methods.movements.questions import Likely, PatternQuestion, Patterns, Question, Timetable
+lazy from wayfold.runs.movements import stored
 
 
 def _as_text(values: dict[str, Any]) -> dict[str, Any]:
@@ -24,28 +23,20 @@ def _as_text(values: dict[str, Any]) -> dict[str, Any]:
 
 
 class MovementActions(RunActions):
-    def likely(self, run: str | Run, origin: Any, destination: Any, **options: Any) -> "Likely":
+    def likely(self, run: str | Run, origin: Any, destination: Any, **options: Any) -> Likely:
         """The k most likely distinct movements between two places, by a run of `movements`.
 
         A place is a box (west, south, east, north), a point (x, y) or a Shapely geometry. The options are `days`,
         `hours`, `since`, `until`, `k`, `max_overlap`, `ends` and `alternatives`.
         """
-        from wayfold.methods.movements.questions import Question
-        from wayfold.runs.movements import stored
-
         question = validated(Question, _as_text(options | {"origin": origin, "destination": destination}))
         return stored.model(self.engine, name_of(run), question).likely(question)
 
-    def patterns(self, run: str | Run, place: Any, **options: Any) -> "Patterns":
+    def patterns(self, run: str | Run, place: Any, **options: Any) -> Patterns:
         """The frequent routes at a place. The options are `relation`, `k`, `max_overlap` and those of the period."""
-        from wayfold.methods.movements.questions import PatternQuestion
-        from wayfold.runs.movements import stored
-
         question = validated(PatternQuestion, _as_text(options | {"place": place}))
         return stored.model(self.engine, name_of(run), question).patterns(question)
 
-    def timetable(self, run: str | Run) -> "Timetable":
+    def timetable(self, run: str | Run) -> Timetable:
         """How many of a run's trips begin in each hour of the week."""
-        from wayfold.runs.movements import stored
-
         return stored.timetable(self.engine, name_of(run))

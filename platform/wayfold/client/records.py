@@ -1,23 +1,21 @@
 """The client's actions on all that is stored: SQL, the audit log, and deleting."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+
+lazy import polars as pl
 
 from wayfold.client.session import Session, name_of
 from wayfold.errors import WayfoldError
 from wayfold.store import audit, removal
 from wayfold.store.audit import AuditEntry
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wayfold.store.console import Answer, Values
+lazy from wayfold.store import console
+lazy from wayfold.store.console import Answer, Values
 
 SQL_SECONDS = 600
 
 
 class RecordActions(Session):
-    def sql(self, query: str, parameters: "Values" = None, *, timeout: float = SQL_SECONDS) -> "pl.DataFrame":
+    def sql(self, query: str, parameters: Values = None, *, timeout: float = SQL_SECONDS) -> pl.DataFrame:
         """Run one read-only statement on the `analytics` views, for at most `timeout` seconds.
 
         `parameters` is a list of values for each `%s` in the query, or a dict for each `%(name)s`.
@@ -31,11 +29,9 @@ class RecordActions(Session):
         query: str,
         timeout: float = SQL_SECONDS,
         most_rows: int | None = None,
-        parameters: "Values" = None,
-    ) -> "Answer":
+        parameters: Values = None,
+    ) -> Answer:
         """`sql`, with a limit on the rows and word of whether it was reached."""
-        from wayfold.store import console
-
         _ = self.engine
         return console.ask(self.servers.reader_url, query, timeout, most_rows, parameters)
 

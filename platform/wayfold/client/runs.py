@@ -1,10 +1,11 @@
 """The client's actions on runs."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import Any, Concatenate
 
 from pydantic import PrivateAttr, computed_field
 from sqlalchemy import Connection
+lazy import polars as pl
 
 from wayfold.client.session import Session, name_of
 from wayfold.errors import WayfoldError
@@ -14,15 +15,11 @@ from wayfold.runs.submit import Choices
 from wayfold.store import clusters, datasets, runs
 from wayfold.store.clusters import Outliers, Profile
 from wayfold.store.runs import RUNS, RunRecord
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wayfold.runs.comparison import Comparison
-    from wayfold.runs.history import Step
-    from wayfold.runs.members import Cut, Member
-
-P = ParamSpec("P")
+lazy from wayfold.runs import branching, history, members
+lazy from wayfold.runs.comparison import Comparison, compare
+lazy from wayfold.runs.history import Step
+lazy from wayfold.runs.members import Cut, Member
+lazy from wayfold.store import console
 
 
 def as_choices(values: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -39,41 +36,41 @@ def one_each(values: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 
 class RunActions(Session):
-    def run(self, method: str, dataset: str, /, *, wait: bool = True, **parameters: Any) -> "Run":
+    def run(self, method: str, dataset: str, /, *, wait: bool = True, **parameters: Any) -> Run:
         """Queue a trial. With `wait`, return it once it is done, and raise if it fails or is cancelled."""
         return self.submit(method, dataset, one_each(parameters), wait)[0].checked()
 
-    def sweep(self, method: str, dataset: str, /, *, wait: bool = True, **choices: Any) -> list["Run"]:
+    def sweep(self, method: str, dataset: str, /, *, wait: bool = True, **choices: Any) -> list[Run]:
         """Queue a trial for each combination of the values; give a list for a parameter that varies."""
         return self.submit(method, dataset, as_choices(choices), wait)
 
-    def submit(self, method: str, dataset: str, choices: Choices, wait: bool) -> list["Run"]:
+    def submit(self, method: str, dataset: str, choices: Choices, wait: bool) -> list[Run]:
         return self._queue(wait, submit.sweep, method, name_of(dataset), choices)
 
     def submit_within(
         self, run: str, chosen: Sequence[int], method: str, choices: Choices, wait: bool
-    ) -> list["Run"]:
+    ) -> list[Run]:
         return self._queue(wait, submit.within, name_of(run), chosen, method, choices)
 
-    def submit_cut(self, run: str, rule: Mapping[str, Any], wait: bool) -> "Run":
+    def submit_cut(self, run: str, rule: Mapping[str, Any], wait: bool) -> Run:
         return self._queue_one(wait, deriving.cut, run, rule)
 
-    def model_of(self, run: str) -> "Run":
+    def model_of(self, run: str) -> Run:
         """The run whose model `apply` would use."""
         with self.engine.connect() as connection:
             return self._bound(deriving.appliable(connection, name_of(run)))
 
-    def apply(self, run: "str | Run", dataset: str, *, wait: bool = True) -> "Run":
+    def apply(self, run: str | Run, dataset: str, *, wait: bool = True) -> Run:
         """Assign or classify another dataset's trajectories with a finished run, as a new run."""
         return self._queue_one(wait, deriving.apply, name_of(run), name_of(dataset))
 
-    def show(self, name: str) -> "Run":
+    def show(self, name: str) -> Run:
         with self.engine.connect() as connection:
             return self._bound(runs.find(connection, name_of(name)))
 
     def runs(
         self, dataset: str | None = None, *, sort: str | None = None, deleted: bool = False
-    ) -> list["Run"]:
+    ) -> list[Run]:
         """The runs, oldest first, or ranked by a metric or parameter with the best first."""
         with self.engine.connect() as connection:
             found = runs.listing(
@@ -81,26 +78,24 @@ class RunActions(Session):
             )
         return [self._bound(run) for run in (ranking.rank(found, sort) if sort else found)]
 
-    def compare(self, first: "str | Run", second: "str | Run") -> "Comparison":
-        from wayfold.runs.comparison import compare
-
+    def compare(self, first: str | Run, second: str | Run) -> Comparison:
         with self.engine.connect() as connection:
             a, b = (runs.finished(connection, name_of(run)) for run in (first, second))
             return compare(connection, a, b)
 
-    def wait(self, queued: Sequence[RunRecord]) -> list["Run"]:
+    def wait(self, queued: Sequence[RunRecord]) -> list[Run]:
         if self._services and any(run.finished_at is None for run in queued):
             self._services.start_worker(self.engine)  # They may have been stopped since.
         keys = [run.id for run in queued]
         return [self._bound(run) for run in self.wait_for(lambda connection: runs.by_keys(connection, keys))]
 
-    def _queue(
+    def _queue[**P](
         self,
         wait: bool,
         add: Callable[Concatenate[Connection, str, P], Sequence[RunRecord]],
         *given: P.args,
         **named: P.kwargs,
-    ) -> list["Run"]:
+    ) -> list[Run]:
         """Queue the runs that `add` stores. It is given a connection, the actor and the other arguments."""
         queued = self.enqueue(RUNS, lambda connection: add(connection, self.actor, *given, **named))
         for run in queued:
@@ -113,18 +108,18 @@ class RunActions(Session):
             self.say(f"The work goes on. `wayfold cancel {names}` stops it.")
             raise
 
-    def _queue_one(
+    def _queue_one[**P](
         self,
         wait: bool,
         add: Callable[Concatenate[Connection, str, P], RunRecord],
         *given: P.args,
         **named: P.kwargs,
-    ) -> "Run":
+    ) -> Run:
         return self._queue(wait, lambda connection, actor: [add(connection, actor, *given, **named)])[
             0
         ].checked()
 
-    def _bound(self, record: RunRecord) -> "Run":
+    def _bound(self, record: RunRecord) -> Run:
         run = Run.model_validate(record.__dict__)
         run._client = self
         return run
@@ -157,7 +152,7 @@ class Run(RunRecord):
         with self._client.engine.connect() as connection:
             return wording.findings(connection, runs.finished(connection, self.name))
 
-    def checked(self) -> "Run":
+    def checked(self) -> Run:
         """The run itself, unless it failed or was cancelled."""
         if self.state in ("failed", "cancelled"):
             raise WayfoldError(
@@ -165,10 +160,10 @@ class Run(RunRecord):
             )
         return self
 
-    def wait(self) -> "Run":
+    def wait(self) -> Run:
         return self._client.wait([self])[0].checked()
 
-    def cancel(self) -> "Run":
+    def cancel(self) -> Run:
         with self._client.engine.begin() as connection:
             cancelled = runs.cancel(connection, self, self._client.actor)
         now = self._client.show(self.name)
@@ -178,21 +173,19 @@ class Run(RunRecord):
 
     def cut(
         self, clusters: int | None = None, retain: float | None = None, *, wait: bool = True, **rule: Any
-    ) -> "Run":
+    ) -> Run:
         """Save another cut of the same result, as a new run. With no rule, it is chosen from the data."""
         return self._client.submit_cut(self.name, rule | {"clusters": clusters, "retain": retain}, wait)
 
-    def branch(self, step: int, merge: tuple[int, int], *, preview: bool = False, wait: bool = True) -> "Run":
+    def branch(self, step: int, merge: tuple[int, int], *, preview: bool = False, wait: bool = True) -> Run:
         """Force two nodes to merge at a step and finish the clustering from there, as a new run."""
-        from wayfold.runs import branching
-
         return self._client._queue_one(wait, branching.branch, self.name, step, merge, preview)
 
-    def apply(self, dataset: str, *, wait: bool = True) -> "Run":
+    def apply(self, dataset: str, *, wait: bool = True) -> Run:
         """Assign or classify another dataset's trajectories with this run, as a new run."""
         return self._client.apply(self, dataset, wait=wait)
 
-    def repeat(self, dataset: str, *, wait: bool = True) -> "Run":
+    def repeat(self, dataset: str, *, wait: bool = True) -> Run:
         """A new trial on another dataset, with this run's parameters as they were settled."""
         same = methods.find(self.method).parameters.among(self.parameters).model_dump()
         return self._client.run(self.method, dataset, wait=wait, **same)
@@ -205,7 +198,7 @@ class Run(RunRecord):
         *,
         wait: bool = True,
         **parameters: Any,
-    ) -> "Run":
+    ) -> Run:
         """Run a method, by default the same, on the members of some clusters. -1 is the noise."""
         numbers, choices = choosing.listed(chosen), one_each(parameters)
         (run,) = self._client.submit_within(self.name, numbers, method or self.method, choices, wait)
@@ -230,57 +223,47 @@ class Run(RunRecord):
         with self._client.engine.begin() as connection:
             naming.name_cluster(connection, self._client.actor, self.name, cluster, name)
 
-    def keep(self) -> "Run":
+    def keep(self) -> Run:
         """Save this preview as a branch."""
-        from wayfold.runs import branching
-
         with self._client.engine.begin() as connection:
             return self._client._bound(branching.keep(connection, self._client.actor, self.name))
 
-    def family(self) -> list["Run"]:
+    def family(self) -> list[Run]:
         """The trial that this run descends from, and all the runs that came from it."""
         with self._client.engine.connect() as connection:
             return [self._client._bound(run) for run in runs.family(connection, self)]
 
-    def step(self, number: int) -> "Step":
+    def step(self, number: int) -> Step:
         """The merge at a step, and the pairs of least loss that it was chosen from."""
-        from wayfold.runs import history
-
         with self._client.engine.connect() as connection:
             return history.step(connection, runs.finished(connection, self.name), number)
 
-    def clusters(self, count: int | None = None) -> "Cut":
+    def clusters(self, count: int | None = None) -> Cut:
         """Each cluster's size and most typical member: in this run's cut, or in one that is not saved."""
-        from wayfold.runs import members
-
         with self._client.engine.connect() as connection:
             return members.cut(connection, runs.finished(connection, self.name), count)
 
-    def trajectory(self, name: str) -> "Member":
+    def trajectory(self, name: str) -> Member:
         """One trajectory's path, density, cluster and the steps that it took part in."""
-        from wayfold.runs import members
-
         with self._client.engine.connect() as connection:
             return members.member(connection, runs.finished(connection, self.name), str(name))
 
-    def assignments(self) -> "pl.DataFrame":
+    def assignments(self) -> pl.DataFrame:
         return self._view(
             "assignments",
             "trajectory, cluster, tree_cluster, leaf, outlier_score, object, label",
             "leaf, trajectory",
         )
 
-    def predictions(self) -> "pl.DataFrame":
+    def predictions(self) -> pl.DataFrame:
         """A classifier's class for each trajectory, with the reasons."""
         columns = "trajectory, label, actual, margin, matched, held_out, reasons"
         return self._view("predictions", columns, "trajectory")
 
-    def merges(self) -> "pl.DataFrame":
+    def merges(self) -> pl.DataFrame:
         return self._view("merges", "step, left_node, right_node, loss, size, retained, manual", "step")
 
-    def _view(self, view: str, columns: str, order: str) -> "pl.DataFrame":
-        from wayfold.store import console
-
+    def _view(self, view: str, columns: str, order: str) -> pl.DataFrame:
         with self._client.engine.connect() as connection:
             runs.finished(connection, self.name)
         return console.rows_of(self._client.servers.reader_url, view, columns, self.name, order)

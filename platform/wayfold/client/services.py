@@ -12,6 +12,7 @@ from wayfold.store import presence, schema, turns
 from wayfold.store.database import open_owner
 from wayfold.store.presence import WorkerProcess
 from wayfold.store.turns import Backlog, Turn
+lazy from wayfold.store import parts
 
 LISTED = 100
 
@@ -72,8 +73,6 @@ class ServiceActions(Session):
 
     def workers(self) -> Workload:
         """The workers' processes, what each is doing, and what waits for them."""
-        from wayfold.store import parts
-
         with self.engine.connect() as connection:
             return Workload(
                 processes=presence.listing(connection),

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import Self
 
 from sqlalchemy import Connection, Engine
 
@@ -20,11 +20,7 @@ from wayfold.queueing import waiting
 from wayfold.store import schema, turns
 from wayfold.store.database import open_engine
 from wayfold.store.queue import Queue, Work
-
-if TYPE_CHECKING:
-    from wayfold.queueing.broker import Broker
-
-W = TypeVar("W", bound=Work)
+lazy from wayfold.queueing.broker import Broker
 
 
 def name_of(thing: object) -> str:
@@ -73,7 +69,7 @@ class Session:
         """Use as `with self.progress() as progress:` around long work."""
         return nullcontext(silent) if self._serving else terminal.progress_bar()
 
-    def enqueue(self, queue: Queue, add: Callable[[Connection], Sequence[W]]) -> Sequence[W]:
+    def enqueue[W: Work](self, queue: Queue, add: Callable[[Connection], Sequence[W]]) -> Sequence[W]:
         """Commit the rows that `add` stores as queued, then wake workers. Refused if no worker would come."""
         engine = self.engine
         if self._services and "worker" not in self._services.supervisor.pids():
@@ -90,7 +86,7 @@ class Session:
             self._broker.wake(lane, count)
         return rows
 
-    def wait_for(self, read: Callable[[Connection], Sequence[W]]) -> Sequence[W]:
+    def wait_for[W: Work](self, read: Callable[[Connection], Sequence[W]]) -> Sequence[W]:
         """Show the progress of queued rows until all have ended."""
         with self.progress() as progress:
             return waiting.wait(self._pool, read, progress)
@@ -100,7 +96,5 @@ class Session:
         return open_engine(self.servers.database_url)
 
     @cached_property
-    def _broker(self) -> "Broker":
-        from wayfold.queueing.broker import Broker
-
+    def _broker(self) -> Broker:
         return Broker(self.servers.broker_url)

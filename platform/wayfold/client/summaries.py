@@ -4,7 +4,9 @@
 """
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
+
+lazy import polars as pl
 
 from wayfold.client.runs import Run, RunActions, one_each
 from wayfold.client.session import name_of
@@ -13,33 +15,31 @@ from wayfold.runs import choosing, methods
 from wayfold.store import runs
 from wayfold.store.runs import RunRecord
 from wayfold.validation import validated
+lazy from wayfold.methods.cube.parameters import CubeParameters
+lazy from wayfold.methods.features.catalogue import FEATURES
+lazy from wayfold.methods.flows.parameters import FlowParameters
+lazy from wayfold.runs import cubes, distributions, flows
+lazy from wayfold.runs.distributions import Distributions
+lazy from wayfold.runs.flows import Flows
+lazy from wayfold.runs.subsets import Subset
+lazy from wayfold.store import console
 
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wayfold.runs.distributions import Distributions
-    from wayfold.runs.flows import Flows
-
-Clusters: TypeAlias = int | Iterable[int] | None
+type Clusters = int | Iterable[int] | None
 
 
 class SummaryActions(RunActions):
-    def features(self, run: str | Run) -> "pl.DataFrame":
+    def features(self, run: str | Run) -> pl.DataFrame:
         """The table of a run of the method features."""
-        from wayfold.methods.features.catalogue import FEATURES
-
         return self._rows(run, "features", "features", ["trajectory", "cluster", *FEATURES])
 
-    def projection(self, run: str | Run) -> "pl.DataFrame":
+    def projection(self, run: str | Run) -> pl.DataFrame:
         """Where each trajectory of a run of the method sammon lies."""
         return self._rows(
             run, "sammon", "projection", ["trajectory", "cluster", "x", "y", "landmark", "colour"]
         )
 
-    def distributions(self, name: str | Run, clusters: Clusters = None) -> "Distributions":
+    def distributions(self, name: str | Run, clusters: Clusters = None) -> Distributions:
         """The histogram and quartiles of each feature in each cluster."""
-        from wayfold.runs import distributions
-
         with self.engine.connect() as connection:
             return distributions.of(connection, name_of(name), _listed(clusters))
 
@@ -47,8 +47,6 @@ class SummaryActions(RunActions):
         self, name: str | Run, clusters: Clusters = None, *, wait: bool = True, **parameters: Any
     ) -> Run:
         """Store a flow map, as a run. `flow_map` reads it. A run that is a flow map already is returned."""
-        from wayfold.runs.subsets import Subset
-
         choices = one_each(parameters)
         with self.engine.connect() as connection:
             whole = runs.named(connection, name_of(name))
@@ -61,38 +59,28 @@ class SummaryActions(RunActions):
         (run,) = self.submit_within(whole.name, list(set(labels.tolist())), "flows", choices, wait)
         return run.checked()
 
-    def flow_map(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "Flows":
+    def flow_map(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> Flows:
         """The cells and moves of a stored flow map. For a dataset or a clustering, a preview that is not stored."""
-        from wayfold.methods.flows.parameters import FlowParameters
-        from wayfold.runs import flows
-
         with self.engine.connect() as connection:
             whole = runs.named(connection, name_of(name))
             if isinstance(whole, RunRecord) and _is_flow_map(whole, clusters, parameters):
                 return flows.stored(connection, whole)
             return flows.preview(connection, whole, _listed(clusters), validated(FlowParameters, parameters))
 
-    def cube(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> "pl.DataFrame":
+    def cube(self, name: str | Run, clusters: Clusters = None, **parameters: Any) -> pl.DataFrame:
         """Each fix with its time transformed, as `z`. The parameters are `time`, `timezone` and `wrap`."""
-        import polars as pl
-
         return pl.concat(self.cube_batches(name, clusters, **parameters))
 
     def cube_batches(
         self, name: str | Run, clusters: Clusters = None, **parameters: Any
-    ) -> Iterator["pl.DataFrame"]:
+    ) -> Iterator[pl.DataFrame]:
         """The same, a few hundred thousand rows at a time."""
-        from wayfold.methods.cube.parameters import CubeParameters
-        from wayfold.runs import cubes
-
         checked = validated(CubeParameters, parameters)
         with self.engine.connect() as connection:
             whole = cubes.subset(connection, name_of(name), _listed(clusters), checked)
             yield from cubes.fixes(connection, whole, checked)
 
-    def _rows(self, run: str | Run, method: str, view: str, columns: list[str]) -> "pl.DataFrame":
-        from wayfold.store import console
-
+    def _rows(self, run: str | Run, method: str, view: str, columns: list[str]) -> pl.DataFrame:
         with self.engine.connect() as connection:
             found = methods.require_method(runs.finished(connection, name_of(run)), method, view)
         return console.rows_of(self.servers.reader_url, view, ", ".join(columns), found.name, "trajectory")

@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy from rich import console, progress
+
 from wayfold.progress import Progress
 
 QUIET_SECONDS = 1.0
@@ -21,8 +23,6 @@ def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _Lines()
         return
-    from rich import console, progress
-
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

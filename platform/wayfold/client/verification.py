@@ -1,32 +1,24 @@
 """The client's actions that check a run and report on it."""
 
-from typing import TYPE_CHECKING
-
 from wayfold.client.runs import RunActions
 from wayfold.client.session import name_of
-
-if TYPE_CHECKING:
-    from wayfold.runs.verification import Verification
+lazy from wayfold.runs import verification
+lazy from wayfold.runs.report import render
+lazy from wayfold.runs.verification import Verification
 
 
 class VerificationActions(RunActions):
-    def verify(self, name: str, *, alone: bool = False, wait: bool = True) -> "Verification":
+    def verify(self, name: str, *, alone: bool = False, wait: bool = True) -> Verification:
         """Compute a run again on a worker and compare. Unless `alone`, also the runs that it builds on."""
-        from wayfold.runs import verification
-
         self._queue(wait, verification.submit, name_of(name), alone)
         return self.verification(name, alone=alone)
 
-    def verification(self, name: str, *, alone: bool = False) -> "Verification":
+    def verification(self, name: str, *, alone: bool = False) -> Verification:
         """What the last `verify` of a run found, or how far it has come."""
-        from wayfold.runs import verification
-
         with self.engine.begin() as connection:
             return verification.standing(connection, name_of(name), alone)
 
     def report(self, name: str) -> str:
         """A finished run's map, scores and provenance as one HTML page that needs nothing else."""
-        from wayfold.runs.report import render
-
         with self.engine.begin() as connection:
             return render(connection, name_of(name))

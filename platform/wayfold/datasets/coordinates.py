@@ -2,16 +2,14 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pyproj
+lazy from pyproj import Transformer
 
 from wayfold.arrays import Bools, Floats
 from wayfold.errors import WayfoldError
 from wayfold.files.rows import DEGREES, PLANAR
-
-if TYPE_CHECKING:
-    from pyproj import Transformer
 
 AIS_NO_LONGITUDE, AIS_NO_LATITUDE = 181, 91
 LARGEST_PLANAR = 1e15
@@ -27,10 +25,8 @@ def _require_self_contained(crs: str) -> None:
 
 
 @lru_cache(32)
-def _to_degrees(crs: str) -> "Transformer | None":
+def _to_degrees(crs: str) -> Transformer | None:
     """None for a local system, which has no place on the Earth."""
-    import pyproj
-
     _require_self_contained(crs)
     try:
         system = pyproj.CRS.from_user_input(crs)

@@ -37,7 +37,7 @@ def read(
     sink: Sink,
     earlier: dict[str, Any],
     progress: Progress,
-) -> Iterator["Loading"]:
+) -> Iterator[Loading]:
     """The first pass, and all that can be decided after it. `earlier` is the last version's source."""
     with closing(Spill()) as spill:
         intake = Intake(inputs, options, Ledger(inputs.names, sink), spill, earlier.get("roles", {}))

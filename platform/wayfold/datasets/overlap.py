@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 @contextmanager
-def ahead(items: Iterator[T]) -> Iterator[Iterator[T]]:
+def ahead[T](items: Iterator[T]) -> Iterator[Iterator[T]]:
     """The same items, none of which is None, made one step ahead on a thread that ends with the block."""
 
     def fetched() -> Iterator[T]:

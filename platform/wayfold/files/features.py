@@ -34,7 +34,7 @@ class Pieces:
     absolute: bool
 
     @classmethod
-    def of(cls, features: Features) -> "Pieces":
+    def of(cls, features: Features) -> Pieces:
         tracks, owners = antimeridian.split(features.tracks)
         return cls(tracks, offsets_of(np.bincount(owners)), features.times == "absolute")
 

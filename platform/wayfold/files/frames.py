@@ -56,6 +56,6 @@ def _from_pandas(data: Any) -> pl.DataFrame:
     for name, column in data.items():
         try:
             columns[str(name)] = pl.from_pandas(column)
-        except (ValueError, TypeError):  # A column of objects may mix numbers and text.
+        except ValueError, TypeError:  # A column of objects may mix numbers and text.
             columns[str(name)] = pl.from_pandas(column.astype("string"))
     return pl.DataFrame(columns)

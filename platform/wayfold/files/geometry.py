@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+lazy import shapely
 
 from wayfold.arrays import Bools, Floats, Ints
 from wayfold.files.cells import trimmed
@@ -34,8 +35,6 @@ def vertices(column: pl.Series) -> Vertices:
         return _from_json(text)
     if text.head(1000).str.contains("^0[01][0-9A-Fa-f]{16}").any():
         return _from_wkb(text.str.decode("hex", strict=False))
-    import shapely
-
     srid = text.str.extract(r"^SRID=(\d+);").drop_nulls().cast(pl.Int64, strict=False)
     shapes = shapely.from_wkt(text.str.replace(r"^SRID=\d+;", "").to_numpy(), on_invalid="ignore")
     return _from_shapes(shapes, _one_srid(srid.to_numpy()))
@@ -52,15 +51,11 @@ def _from_wkb(column: pl.Series) -> Vertices:
     if (column.bin.size() == WKB_POINT_BYTES).all() and column.bin.starts_with(WKB_POINT).all():
         x, y = (column.bin.slice(start, 8).bin.reinterpret(dtype=pl.Float64).to_numpy() for start in (5, 13))
         return Vertices(np.arange(len(column)), x, y, np.zeros(len(column), bool))
-    import shapely
-
     shapes = shapely.from_wkb(column.to_numpy(), on_invalid="ignore")
     return _from_shapes(shapes, _one_srid(shapely.get_srid(shapes)))
 
 
 def _from_shapes(shapes: np.ndarray, srid: int | None) -> Vertices:
-    import shapely
-
     kinds = shapely.get_type_id(shapes)
     shapes = np.where(np.isin(kinds, POINTS_AND_LINES), shapes, np.array(None))
     found, rows = shapely.get_coordinates(shapes, include_m=True, return_index=True)

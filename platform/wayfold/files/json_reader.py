@@ -38,8 +38,8 @@ class Geometry(Struct, gc=False):
     type: str = ""
     coordinates: Raw = NOTHING
     datetimes: Raw = NOTHING
-    prisms: "tuple[Geometry, ...]" = ()
-    members: "tuple[Geometry, ...]" = ()
+    prisms: tuple[Geometry, ...] = ()
+    members: tuple[Geometry, ...] = ()
 
 
 class Feature(Struct, gc=False):
@@ -122,7 +122,7 @@ def read_json_lines(source: Source, reading: Reading) -> Iterator[Rows]:
                 continue
             try:
                 yield _rows(records, numbers, source, DEGREES, source.share())
-            except (msgspec.DecodeError, pl.exceptions.PolarsError):
+            except msgspec.DecodeError, pl.exceptions.PolarsError:
                 yield _with_faults(records, numbers, source)
 
 

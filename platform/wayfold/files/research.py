@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
+lazy from scipy.io import loadmat
 
 from wayfold.errors import WayfoldError
 from wayfold.files import delimited
@@ -21,8 +22,6 @@ PLT = delimited.Dialect(",", ("lat", "lon", " zero", " altitude", " days", "date
 
 def read_mat(source: Source, reading: Reading) -> Iterator[Rows]:
     """`tracks` is a cell array of 2 x T matrices, and `truth` holds their labels if there are any."""
-    from scipy.io import loadmat
-
     document = source.document()
     require_unpackable(source.name, len(document), unpacked := sum(_variable_sizes(document)))
     source.require_document(unpacked)

@@ -40,11 +40,11 @@ class Source:
     index: int = 0
     alone: bool = True
     stem: str = ""  # The id of its trajectory, where it has none.
-    sidecars: list["Source"] = field(default_factory=list)
+    sidecars: list[Source] = field(default_factory=list)
     _packed: IO[bytes] | None = None
 
     @classmethod
-    def at(cls, path: Path, name: str, named: bool = True) -> "Source":
+    def at(cls, path: Path, name: str, named: bool = True) -> Source:
         printable = name.encode(errors="replace").decode()
         return cls(printable, path.stat().st_size, lambda: path.open("rb"), path, named)
 

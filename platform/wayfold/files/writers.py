@@ -10,17 +10,17 @@ import warnings
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import polars as pl
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+lazy import pyogrio
 
 from wayfold.errors import WayfoldError
 from wayfold.files.csv_writer import write_csv
 from wayfold.files.features import Features, Pieces, joined
 from wayfold.files.times import iso_text
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 Batches = Iterator[Features]
 NO_CRS = ',"crs":null'
@@ -129,8 +129,6 @@ def write_geopackage(batches: Batches, path: Path, layer: str) -> None:
 
 def geoparquet(frames: Iterator[pl.DataFrame], geographic: bool, target: BinaryIO) -> None:
     """From frames whose `geometry` is WKB."""
-    import pyarrow.parquet as pq
-
     column: dict[str, object] = {
         "encoding": "WKB",
         "geometry_types": [],
@@ -148,8 +146,6 @@ def geoparquet(frames: Iterator[pl.DataFrame], geographic: bool, target: BinaryI
 
 def geopackage(frames: Iterator[pl.DataFrame], geographic: bool, path: Path, layer: str) -> None:
     """Add a layer, from frames whose `geometry` is WKB."""
-    import pyogrio
-
     for number, frame in enumerate(frames):
         folded = [name.lower() for name in frame.columns]
         if clash := next((name for name in frame.columns if folded.count(name.lower()) > 1), None):
@@ -176,5 +172,5 @@ def geojson(frame: pl.DataFrame, geographic: bool, target: BinaryIO) -> None:
     _write_collection(iter([members] if len(frame) else []), "" if geographic else NO_CRS, target)
 
 
-def _arrow(frame: pl.DataFrame) -> "pa.Table":
+def _arrow(frame: pl.DataFrame) -> pa.Table:
     return frame.to_arrow(compat_level=pl.CompatLevel.oldest())

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
+lazy import rattler
 
 from wayfold.errors import WayfoldError
 from wayfold.settings import cache_folder
@@ -41,8 +42,6 @@ def install(say: Callable[[str], None]) -> None:
 
 
 async def _download() -> None:
-    import rattler
-
     downloads = cache_folder() / "downloads"
     records = await rattler.solve(
         ["conda-forge"],

@@ -31,7 +31,7 @@ class Home:
     path: Path
 
     @classmethod
-    def locate(cls, path: str | Path | None = None) -> "Home":
+    def locate(cls, path: str | Path | None = None) -> Home:
         default = "/var/lib/wayfold" if os.geteuid() == 0 else platformdirs.user_data_dir("wayfold")
         return cls(Path(path or os.environ.get("WAYFOLD_HOME") or default).expanduser().resolve())
 
@@ -105,7 +105,7 @@ class Home:
         """The port that the web app last used."""
         try:
             return int(json.loads((self.path / "web.json").read_text())["port"])
-        except (FileNotFoundError, ValueError):  # A power cut may have left it empty.
+        except FileNotFoundError, ValueError:  # A power cut may have left it empty.
             return None
 
     def remember_port(self, port: int) -> None:

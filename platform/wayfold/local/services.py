@@ -15,6 +15,7 @@ from wayfold.local.supervision import Supervisor
 from wayfold.store import presence, roles, schema
 from wayfold.store.database import OUTAGES, open_owner
 from wayfold.version import code_version
+lazy from wayfold.local import backups
 
 TITLES = {
     "postgres": "PostgreSQL",
@@ -120,8 +121,6 @@ class Services:
             owner.dispose()
 
     def _back_up(self, owner: Engine, revision: str) -> None:
-        from wayfold.local import backups
-
         path = self.home.backups / f"schema-{revision}{backups.SUFFIX}"
         self._say(f"Saving the database to {path}, then migrating it to schema {schema.needed_revision()}")
         try:

@@ -35,14 +35,14 @@ class Supervisor:
         """The version of Wayfold that started the supervisor, or None if none is running."""
         try:
             return str(self._call("getIdentification"))
-        except (OSError, HTTPException, Fault):
+        except OSError, HTTPException, Fault:
             return None
 
     def pids(self) -> dict[str, int]:
         """The services that are running or starting."""
         try:
             return {one["name"]: one["pid"] for one in self._call("getAllProcessInfo") if one["pid"]}
-        except (OSError, HTTPException, Fault):
+        except OSError, HTTPException, Fault:
             return {}
 
     def launch(self) -> None:

@@ -33,7 +33,7 @@ class Corridors:
 
 def witnesses(clusters: Ints, budget: int, seed: int) -> Ints:
     """A random few members of each of the first clusters, about `budget` at most in all."""
-    rows = np.random.default_rng(seed).permutation(
+    rows: Ints = np.random.default_rng(seed).permutation(
         np.flatnonzero((clusters >= 0) & (clusters < MOST_CLUSTERS))
     )
     rows = rows[np.argsort(clusters[rows], kind="stable")]

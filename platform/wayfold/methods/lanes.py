@@ -8,7 +8,7 @@ each function says in NumPy what it computes; the code registered above it is wh
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -19,8 +19,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wayfold.kernels import kernel
 
-F = TypeVar("F", bound=Callable[..., Any])
-Lanes: TypeAlias = NDArray[Any]
+type Lanes = NDArray[Any]
 
 BYTES = 64
 _INT = ir.IntType(32)
@@ -57,7 +56,9 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
     return builder.shuffle_vector(single, single, ir.VectorType(_INT, count)(None))
 
 
-def _lanewise(emit: Callable[..., Any], result: Callable[[_Vector], Any] = lambda v: v) -> Callable[[F], F]:
+def _lanewise[F: Callable[..., Any]](
+    emit: Callable[..., Any], result: Callable[[_Vector], Any] = lambda v: v
+) -> Callable[[F], F]:
     """Compile a function of vectors and scalars as `emit(builder, *vectors)`."""
 
     def vector_among(arguments: Any) -> Any:

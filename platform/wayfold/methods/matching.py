@@ -22,7 +22,7 @@ class Matching:
     shared: Ints
 
     @classmethod
-    def of(cls, first: Ints, second: Ints) -> "Matching":
+    def of(cls, first: Ints, second: Ints) -> Matching:
         """Match two groupings of the same items, each numbered from 0."""
         table = sparse.csr_array((np.ones(len(first), np.int64), (first, second)))
         count, width = table.shape

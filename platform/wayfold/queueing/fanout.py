@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from contextvars import ContextVar
 from pkgutil import resolve_name
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Engine
@@ -23,7 +23,7 @@ from wayfold.store.database import OUTAGES
 from wayfold.store.parts import Arrays, Part
 from wayfold.store.queue import MOST_ATTEMPTS
 
-Function: TypeAlias = Callable[..., Mapping[str, Any]]
+type Function = Callable[..., Mapping[str, Any]]
 HELD_BYTES = 2**28  # Of the caller's own results that wait for an earlier part. More go to the database.
 POLL_SECONDS = 0.01
 _shared: dict[object, Arrays | None] = {}  # Of the spread that this process last helped with.
@@ -93,7 +93,7 @@ def forget_shared() -> None:
 
 def _gather(
     attempt: Attempt, stage: str, function: str, texts: list[str], shared: Arrays | None
-) -> Generator[Arrays, None, None]:
+) -> Generator[Arrays]:
     engine, count = attempt.engine, len(texts)
     own: dict[int, Arrays] = {}
     with locks.holding(engine) as holder:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from sqlalchemy import Connection, Engine
 
@@ -12,7 +11,6 @@ from wayfold.store import presence
 from wayfold.store.database import OUTAGES, unreachable
 from wayfold.store.queue import UNFINISHED, Work
 
-W = TypeVar("W", bound=Work)
 PATIENCE_SECONDS = 60
 START_A_WORKER = "Start one with `wayfold worker`, or with `wayfold up` for the private services."
 
@@ -25,7 +23,9 @@ def require_worker(engine: Engine, seconds: float = 3) -> None:
         time.sleep(0.1)
 
 
-def wait(engine: Engine, read: Callable[[Connection], Sequence[W]], progress: Progress) -> Sequence[W]:
+def wait[W: Work](
+    engine: Engine, read: Callable[[Connection], Sequence[W]], progress: Progress
+) -> Sequence[W]:
     """Read the rows until all have ended. Servers and workers may restart meanwhile."""
     started = attended = time.monotonic()
     while True:

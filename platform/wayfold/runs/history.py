@@ -99,7 +99,7 @@ def step(connection: Connection, run: RunRecord, number: int) -> Step:
         manual=bool(history.manual[number - 1]),
         clusters=history.leaves - number,
         retained=history.retained[number - 1],
-        candidates=list(map(pair, found.left, found.right, found.loss)),
+        candidates=list(map(pair, found.left, found.right, found.loss, strict=True)),
     )
 
 

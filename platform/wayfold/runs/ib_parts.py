@@ -36,7 +36,7 @@ class Modeller:
     grid: Grid
 
     @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> "Modeller":
+    def from_json(cls, fields: Mapping[str, Any]) -> Modeller:
         dataset, parameters = Dataset(**fields["dataset"]), DensityParameters.among(fields["parameters"])
         return cls(dataset, parameters, Grid.from_json(fields["grid"]))
 

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 from wayfold.arrays import Ints
 from wayfold.methods.density import prototypes
 from wayfold.methods.distances.parameters import DistanceParameters
-from wayfold.methods.distances.paths import P, Paths, prepared, resolved
+from wayfold.methods.distances.paths import Paths, prepared, resolved
 from wayfold.queueing.fanout import spread
 from wayfold.runs.subject import Subject
 from wayfold.store import trajectories
@@ -20,7 +20,7 @@ from wayfold.tracks.resample import sample
 FIXES_PER_PART, TRAJECTORIES_PER_PART = 1_000_000, 5000
 
 
-def settled(subject: Subject, parameters: P) -> P:
+def settled[P: DistanceParameters](subject: Subject, parameters: P) -> P:
     """The parameters with the distance's unset settings chosen from a sample."""
     if not parameters.unsettled:
         return parameters
@@ -43,7 +43,7 @@ class Stored:
     parameters: DistanceParameters
 
     @classmethod
-    def of(cls, subject: Subject, parameters: DistanceParameters) -> "Stored":
+    def of(cls, subject: Subject, parameters: DistanceParameters) -> Stored:
         return cls(subject, subject.dataset, subject.roster.keys, parameters)
 
     def __len__(self) -> int:

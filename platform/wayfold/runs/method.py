@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 from sqlalchemy import Connection
 
@@ -10,7 +10,7 @@ from wayfold.methods.parameters import Parameters
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 
-Ability: TypeAlias = Literal["clusters", "history", "branches", "applies", "cut"]
+Ability = Literal["clusters", "history", "branches", "applies", "cut"]
 
 
 @dataclass(frozen=True)

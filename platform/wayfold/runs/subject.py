@@ -25,7 +25,7 @@ class Subject:
     parent: RunRecord | None
 
     @classmethod
-    def load(cls, attempt: Attempt, run: RunRecord) -> "Subject":
+    def load(cls, attempt: Attempt, run: RunRecord) -> Subject:
         attempt.progress("loading")
         with attempt.engine.connect() as connection:
             dataset = runs.dataset_of(connection, run)

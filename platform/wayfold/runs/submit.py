@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -16,7 +16,7 @@ from wayfold.store.datasets import Dataset
 from wayfold.store.runs import Kind, RunRecord
 from wayfold.validation import validated
 
-Choices: TypeAlias = Mapping[str, Sequence[Any]]
+type Choices = Mapping[str, Sequence[Any]]
 SEED = 0
 LARGEST_SWEEP = 1000
 

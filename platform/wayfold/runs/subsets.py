@@ -27,7 +27,7 @@ class Subset:
     @classmethod
     def of(
         cls, connection: Connection, whole: Dataset | RunRecord, chosen: Sequence[int] | None = None
-    ) -> "Subset":
+    ) -> Subset:
         """`chosen` are clusters, with -1 for the noise; by default all."""
         if isinstance(whole, Dataset):
             if chosen is not None:
@@ -42,11 +42,11 @@ class Subset:
     def __len__(self) -> int:
         return len(self.leaves)
 
-    def __getitem__(self, rows: Ints | slice) -> "Subset":
+    def __getitem__(self, rows: Ints | slice) -> Subset:
         clusters = None if self.clusters is None else self.clusters[rows]
         return replace(self, leaves=self.leaves[rows], clusters=clusters)
 
-    def sample(self, size: int, evenly: bool = False) -> "Subset":
+    def sample(self, size: int, evenly: bool = False) -> Subset:
         """At most `size` trajectories. With `evenly`, small clusters are whole before large ones get more."""
         order = np.random.default_rng(0).permutation(len(self))
         if evenly and self.clusters is not None:

@@ -6,7 +6,7 @@ original's, logs the verdict and removes itself, all in the transaction that wro
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 from sqlalchemy import Connection
@@ -18,9 +18,9 @@ from wayfold.store.audit import Action
 from wayfold.store.runs import RunRecord
 from wayfold.store.tallies import is_close
 from wayfold.version import code_version
-
-if TYPE_CHECKING:
-    from wayfold.queueing.attempt import Attempt
+lazy from wayfold.methods.ib.densities import REVISION
+lazy from wayfold.queueing.attempt import Attempt
+lazy from wayfold.store import densities
 
 MEASURED = ("seconds_", "peak_")  # Metrics of the machine, not of the result.
 
@@ -84,7 +84,7 @@ def standing(connection: Connection, name: str, alone: bool = False) -> Verifica
     )
 
 
-def begin(attempt: "Attempt", replay: RunRecord) -> RunRecord:
+def begin(attempt: Attempt, replay: RunRecord) -> RunRecord:
     """Make a replay's attempt end in a verdict instead of a result, and return the replay to compute."""
     with attempt.engine.begin() as connection:
         run = runs.find(connection, replay.name.removeprefix(replays.PREFIX), even_deleted=True)
@@ -93,8 +93,6 @@ def begin(attempt: "Attempt", replay: RunRecord) -> RunRecord:
             and run.density_set_id
             and not _estimates_alike(connection, run.density_set_id)
         ):
-            from wayfold.store import densities  # It needs SciPy, which commands do without.
-
             densities.attach(connection, replay.id, run.density_set_id, run.parameters)
             (replay,) = runs.by_keys(connection, [replay.id])
 
@@ -112,8 +110,6 @@ def begin(attempt: "Attempt", replay: RunRecord) -> RunRecord:
 
 def _estimates_alike(connection: Connection, key: int) -> bool:
     """Whether this code's estimator made a set. If another did, all that can be checked is what follows from it."""
-    from wayfold.methods.ib.densities import REVISION
-
     return replays.revision_of(connection, key) == REVISION
 
 

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from sqlalchemy import Connection, text
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 # One database never uses a key twice, but another that takes its place does. A restore makes new tables, a copy is
 # a new database, and files that were put back need a new server process.
@@ -28,7 +26,7 @@ def identity(connection: Connection) -> tuple[Any, ...]:
     return tuple(connection.execute(IDENTITY).one())
 
 
-def cached(size: int) -> Callable[[F], F]:
+def cached[F: Callable[..., Any]](size: int) -> Callable[[F], F]:
     """`lru_cache` for a function whose first argument is a connection. It holds for as long as the database does."""
 
     def decorate(read: F) -> F:

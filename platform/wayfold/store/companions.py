@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 from sqlalchemy import Connection, Table, text
+lazy import polars as pl
 
 from wayfold.arrays import Ints
 from wayfold.records import Record
@@ -14,10 +15,7 @@ from wayfold.store.bulk import copy_in, copy_out
 from wayfold.store.datasets import Dataset
 from wayfold.store.trajectories import membership
 
-if TYPE_CHECKING:
-    import polars as pl
-
-Ranking: TypeAlias = Literal["size", "duration", "length", "start"]
+Ranking = Literal["size", "duration", "length", "start"]
 ORDERS = {
     "size": "size DESC, seconds DESC",
     "duration": "seconds DESC, size DESC",
@@ -56,7 +54,7 @@ class Companions(Record):
 
 
 def write(
-    connection: Connection, table: Table, groups: "pl.DataFrame", more: Mapping[str, Any], **owner: int
+    connection: Connection, table: Table, groups: pl.DataFrame, more: Mapping[str, Any], **owner: int
 ) -> None:
     """Add groups, with more columns for them, to the table of a run's or of a monitor's."""
     copy_in(connection, table, {**groups.to_dict(as_series=False), **more}, **owner)

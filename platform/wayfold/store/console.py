@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import polars as pl
 import psycopg
@@ -18,7 +18,7 @@ from psycopg.types.string import TextLoader
 
 from wayfold.errors import WayfoldError
 
-Values: TypeAlias = Sequence[Any] | Mapping[str, Any] | None
+type Values = Sequence[Any] | Mapping[str, Any] | None
 BATCH_ROWS = 10_000
 MOST_CHARACTERS = 500_000_000
 CANCELS = 10

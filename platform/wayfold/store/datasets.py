@@ -55,7 +55,7 @@ class Dataset(Record):
         """How a refusal begins."""
         return f"That part of {self.within.run}" if self.within else f"The dataset {self.name!r}"
 
-    def only(self, within: Within | None) -> "Dataset":
+    def only(self, within: Within | None) -> Dataset:
         """The members of some clusters, standing for the dataset wherever trajectories are listed."""
         if within is None:
             return self

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.lib.format import read_array, write_array
@@ -15,7 +15,7 @@ from wayfold.store.locks import Lock
 from wayfold.store.tables.workers import part_pieces, parts, spreads
 from wayfold.version import code_version
 
-Arrays: TypeAlias = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 SHARED = -1  # The number of the row whose arrays all parts get.
 PIECE_BYTES = 2**23
 

@@ -1,7 +1,7 @@
 """Which workers are there. Each process that is ready for work has a row, and holds that row's lock."""
 
 from datetime import datetime
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pydantic import Field
 from sqlalchemy import Connection, Engine, func, select, union_all
@@ -11,7 +11,7 @@ from wayfold.store import locks
 from wayfold.store.locks import Lock
 from wayfold.store.tables.workers import workers
 
-Lane: TypeAlias = Literal["main", "quick"]
+Lane = Literal["main", "quick"]
 LOCKS: dict[Lane, Lock] = {"main": Lock.WORKERS, "quick": Lock.QUICK_WORKERS}
 IS_ALIVE = workers.c.id.in_(union_all(*map(locks.held, LOCKS.values())))
 

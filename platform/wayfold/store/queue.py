@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, Connection, Table, func, select
@@ -12,7 +12,7 @@ from wayfold.store import audit, locks
 from wayfold.store.audit import Action
 from wayfold.version import code_version
 
-State: TypeAlias = Literal["queued", "running", "done", "failed", "cancelled"]
+State = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 MOST_ATTEMPTS = 3
 WORKER = "worker"
@@ -41,7 +41,7 @@ class Queue:
     table: Table
     lock: locks.Lock
 
-    def claim(self, holder: Connection, key: int) -> "Claim | None":
+    def claim(self, holder: Connection, key: int) -> Claim | None:
         """Take a queued row for as long as the connection holds its lock."""
         if not locks.try_lock(holder, self.lock, key):
             return None

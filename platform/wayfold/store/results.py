@@ -30,7 +30,7 @@ class Assignments:
     leaves: Ints | None = None
 
     @classmethod
-    def of(cls, clusters: Ints) -> "Assignments":
+    def of(cls, clusters: Ints) -> Assignments:
         """For a method that neither refines nor scores outliers."""
         return cls(clusters, clusters, np.full(len(clusters), np.nan))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from pydantic import Field
 from sqlalchemy import Connection, Double, Select, cast, func, select, text
@@ -17,7 +17,7 @@ from wayfold.store.queue import Queue, Work
 from wayfold.store.tables.datasets import dataset_versions, datasets
 from wayfold.store.tables.runs import metrics, run_counters, runs
 
-Kind: TypeAlias = Literal["trial", "cut", "branch", "preview", "apply"]
+Kind = Literal["trial", "cut", "branch", "preview", "apply"]
 RUNS = Queue(runs, Lock.RUN)
 
 

@@ -4,6 +4,8 @@ import getpass
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, text
+lazy from alembic import command
+lazy from alembic.config import Config
 
 from wayfold.errors import WayfoldError
 from wayfold.store import audit
@@ -54,9 +56,6 @@ def migrate(owner: Engine, application: str, reader: str, actor: str | None = No
 
 def advance(connection: Connection, revision: str, actor: str) -> None:
     """Apply the migrations up to a revision. That is logged, unless they create the schema."""
-    from alembic import command
-    from alembic.config import Config
-
     is_behind(connection)
     before = stored_revision(connection)
     config = Config(attributes={"connection": connection})

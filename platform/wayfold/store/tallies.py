@@ -31,7 +31,7 @@ def is_close(first: Any, second: Any) -> bool:
     if isinstance(first, Mapping) and isinstance(second, Mapping):
         return first.keys() == second.keys() and all(is_close(first[key], second[key]) for key in first)
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(is_close, first, second))
+        return len(first) == len(second) and all(map(is_close, first, second, strict=True))
     if {type(first), type(second)} in ({float}, {float, int}):
         both_nan = math.isnan(first) and math.isnan(second)
         return both_nan or math.isclose(first, second, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
@@ -93,7 +93,7 @@ def _rounded(connection: Connection, sides: list[Select[Any]], identity: list[st
         first.c._digest != second.c._digest, *(first.c[name] == second.c[name] for name in identity)
     )
     rows = connection.execute(pairs.execution_options(yield_per=200))
-    return sum(all(map(_is_close_cell, names, row[::2], row[1::2])) for row in rows)
+    return sum(all(map(_is_close_cell, names, row[::2], row[1::2], strict=True)) for row in rows)
 
 
 def _is_close_cell(column: str, first: Any, second: Any) -> bool:

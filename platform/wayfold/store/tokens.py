@@ -5,7 +5,7 @@ import hmac
 import re
 import secrets
 from datetime import datetime, timedelta
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from sqlalchemy import Connection, case, func, select
@@ -18,7 +18,7 @@ from wayfold.store.audit import Action
 from wayfold.store.queue import WORKER
 from wayfold.store.tables.tokens import tokens
 
-Role: TypeAlias = Literal["viewer", "analyst", "admin"]
+Role = Literal["viewer", "analyst", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)  # Each may do all that those before it may.
 PREFIX = "wf_"
 

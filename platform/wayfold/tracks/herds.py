@@ -1,14 +1,12 @@
 """Generated trajectories whose parts matter more than their wholes. All are planar, in metres."""
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from wayfold.tracks.ragged import Tracks
 from wayfold.tracks.scenes import Scene
 
-Places: TypeAlias = NDArray[np.complex128]  # x + iy
+type Places = NDArray[np.complex128]  # x + iy
 KINDS = ("cattle", "deer", "elk")
 FIXES = 60
 # The pasture where each kind grazes, then its trail. Deer and elk share one, in opposite directions.
@@ -55,5 +53,5 @@ def _walk(rng: np.random.Generator, ways: Places, fixes: int) -> Places:
 
 def _tracks(places: Places) -> Tracks:
     count, fixes = places.shape
-    t = np.tile(600.0 * np.arange(fixes), count)
+    t = np.tile(600 * np.arange(fixes, dtype=np.float64), count)
     return Tracks(places.real.ravel(), places.imag.ravel(), np.arange(count + 1) * fixes, t)

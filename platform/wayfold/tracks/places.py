@@ -37,4 +37,5 @@ def nearest(places: Floats, points: Floats, reach: float) -> Ints:
 
 
 def _means(points: Floats, groups: Ints) -> Floats:
-    return np.stack([np.bincount(groups, axis) for axis in points]) / np.bincount(groups)
+    sums: Floats = np.stack([np.bincount(groups, axis) for axis in points])
+    return sums / np.bincount(groups)

@@ -21,7 +21,7 @@ class Projection:
     lat: float
 
     @classmethod
-    def centred_on(cls, tracks: Tracks) -> "Projection":
+    def centred_on(cls, tracks: Tracks) -> Projection:
         stride = len(tracks.x) // CENTRING_FIXES + 1
         x, y, z = np.median(earth_centred(tracks.x[::stride], tracks.y[::stride]), axis=1)
         lon, lat = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(2)

@@ -34,7 +34,7 @@ class Tracks:
     geographic: bool = False
 
     @classmethod
-    def from_arrays(cls, arrays: Sequence[ArrayLike], geographic: bool = False) -> "Tracks":
+    def from_arrays(cls, arrays: Sequence[ArrayLike], geographic: bool = False) -> Tracks:
         """Build from one (fixes, 2) array of x, y for each trajectory, or (fixes, 3) with times."""
         parts = [np.asarray(array, dtype=np.float64) for array in arrays]
         x, y, *t = np.ascontiguousarray(np.concatenate(parts).T)
@@ -62,17 +62,17 @@ class Tracks:
         """The M coordinate of each fix: its time or, without times, its index."""
         return self.positions.astype(np.float64) if self.t is None else self.t
 
-    def take(self, rows: Ints) -> "Tracks":
+    def take(self, rows: Ints) -> Tracks:
         """The trajectories at the given indices, in that order."""
         sizes = self.sizes[rows]
         return self.at(spans(self.offsets[rows], sizes), offsets_of(sizes))
 
-    def at(self, fixes: Ints | slice, offsets: Ints) -> "Tracks":
+    def at(self, fixes: Ints | slice, offsets: Ints) -> Tracks:
         """The given fixes, grouped into trajectories by new offsets."""
         t = None if self.t is None else self.t[fixes]
         return replace(self, x=self.x[fixes], y=self.y[fixes], t=t, offsets=offsets)
 
-    def between(self, start: int, stop: int) -> "Tracks":
+    def between(self, start: int, stop: int) -> Tracks:
         """A range of trajectories, without a copy."""
         offsets = self.offsets[start : stop + 1]
         return self.at(slice(offsets[0], offsets[-1]), offsets - offsets[0])

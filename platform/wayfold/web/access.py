@@ -4,7 +4,7 @@ import hmac
 import secrets
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal
 
 from flask import Flask, Response, g, redirect, request
 from werkzeug.exceptions import BadRequest, Forbidden, Unauthorized
@@ -14,8 +14,7 @@ from wayfold.client import Client
 from wayfold.store import tokens
 from wayfold.store.tokens import ROLES, Role, derived, session_of
 
-Need: TypeAlias = Role | Literal["anyone"]
-V = TypeVar("V", bound=Callable[..., Any])
+Need = Role | Literal["anyone"]
 
 LOOPBACK = ("127.0.0.1", "localhost")
 READS = ("GET", "HEAD", "OPTIONS")
@@ -49,7 +48,7 @@ def usual_role(method: str) -> Role:
     return "viewer" if method.upper() in READS else "analyst"
 
 
-def needs(role: Need) -> Callable[[V], V]:
+def needs[V: Callable[..., Any]](role: Need) -> Callable[[V], V]:
     """Mark a view that needs another role than its method's usual one."""
 
     def mark(view: V) -> V:

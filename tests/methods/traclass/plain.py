@@ -15,7 +15,7 @@ def parts(a, b, directed=True):
     (start, stop), ends = np.reshape(a, (2, 2)), np.reshape(b, (2, 2))
     along = (stop - start) / math.dist(start, stop)
     feet = [start + along * ((end - start) @ along) for end in ends]
-    h1, h2 = map(math.dist, ends, feet)
+    h1, h2 = map(math.dist, ends, feet, strict=True)
     turn = math.atan2(*(ends[1] - ends[0])[::-1]) - math.atan2(*along[::-1])
     sine = 1 if directed and math.cos(turn) <= 0 else abs(math.sin(turn))
     parallel = min(math.dist(foot, end) for foot in feet for end in (start, stop))

@@ -67,7 +67,7 @@ class Index:
             groups, members=table[spans(starts, weights)], offsets=offsets_of(weights)[groups.offsets]
         )
 
-    def updated(self, groups: Groups, earlier: "Index") -> Groups:
+    def updated(self, groups: Groups, earlier: Index) -> Groups:
         """The items of an earlier index as those of this one. Only a split or a merge makes work."""
         changed, moved = np.zeros(len(self.leads), bool), self.leads != earlier.leads
         changed[self.leads[moved]] = changed[earlier.leads[moved]] = True

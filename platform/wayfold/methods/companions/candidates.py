@@ -4,7 +4,6 @@ A candidate's entries are objects or, with buddies, items that stand for several
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 
@@ -16,8 +15,8 @@ from wayfold.methods.companions.rules import Rules
 from wayfold.tracks.ragged import offsets_of, spans
 
 # Each entry of a candidate that lies in a cluster, with a key for that candidate and cluster; sorted by key.
-Matches: TypeAlias = tuple[Ints, Ints]
-Step: TypeAlias = Callable[[Groups, Floats, int], tuple[Groups, Groups]]
+type Matches = tuple[Ints, Ints]
+type Step = Callable[[Groups, Floats, int], tuple[Groups, Groups]]
 
 
 def stepping(step: Step, live: Groups, block: Floats, first: int, rules: Rules) -> Advanced:

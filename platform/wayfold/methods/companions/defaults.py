@@ -1,7 +1,5 @@
 """Values for the parameters that were left unset."""
 
-from typing import TypeVar
-
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -11,14 +9,12 @@ from wayfold.methods.companions.rules import Rules
 from wayfold.methods.companions.snapshots import MICROSECONDS, Fixes, Presence, microseconds
 from wayfold.tracks.thresholds import round_seconds
 
-P = TypeVar("P", bound=GroupParameters)
-
 SNAPSHOTS_TOGETHER, INTERVALS_IN_A_GAP, STEPS_IN_A_GAP, EPS_TRAVELLED = 10, 5, 3, 2
 SAMPLED_STEPS, SAMPLED_SNAPSHOTS, SAMPLED_OBJECTS = 100_000, 50, 200
 RECEIVER_ERROR = 20.0  # metres
 
 
-def completed(parameters: P) -> P:
+def completed[P: GroupParameters](parameters: P) -> P:
     """With the values that follow from `eps` and `interval`, where those are known."""
     eps, interval = parameters.eps, parameters.interval
     implied = {

@@ -12,6 +12,7 @@ from wayfold.methods.companions import candidates, ordering, travel
 from wayfold.methods.companions.groups import Advanced, Groups
 from wayfold.methods.companions.rules import Rules
 from wayfold.methods.companions.snapshots import BLOCK_POSITIONS, Fixes
+lazy from wayfold.methods.companions import buddies
 
 Advance = Callable[[Groups, Floats, int, Rules], Advanced]
 MOST_LIVE_MEMBERS = 4_000_000
@@ -19,8 +20,6 @@ MOST_LIVE_MEMBERS = 4_000_000
 
 def engine_of(rules: Rules) -> Advance:
     if rules.engine == "buddy":
-        from wayfold.methods.companions import buddies
-
         return buddies.advance
     if rules.engine == "ordering":
         return ordering.advance if rules.disjoint else partial(candidates.intersect_smartly, indexed=True)

@@ -24,13 +24,13 @@ class Groups:
     @classmethod
     def of(
         cls, members: ArrayLike = (), sizes: ArrayLike = (), first: ArrayLike = 0, last: ArrayLike = 0
-    ) -> "Groups":
+    ) -> Groups:
         offsets = offsets_of(sizes)
         first, last = (np.full(len(offsets) - 1, ends, np.int64) for ends in (first, last))
         return cls(np.asarray(members, np.int64), offsets, first, last)
 
     @classmethod
-    def joined(cls, parts: Sequence["Groups"]) -> "Groups":
+    def joined(cls, parts: Sequence[Groups]) -> Groups:
         columns = zip(*((one.members, one.sizes, one.first, one.last) for one in parts), strict=True)
         return cls.of(*map(np.concatenate, columns))
 
@@ -57,19 +57,19 @@ class Groups:
         """Where the members of the given groups are."""
         return spans(self.offsets[:-1][rows], self.sizes[rows])
 
-    def take(self, rows: Ints | Bools) -> "Groups":
+    def take(self, rows: Ints | Bools) -> Groups:
         members = self.members[self.entries(rows)]
         return Groups(members, offsets_of(self.sizes[rows]), self.first[rows], self.last[rows])
 
-    def renamed(self, numbers: Ints) -> "Groups":
+    def renamed(self, numbers: Ints) -> Groups:
         return replace(self, members=numbers[self.members])
 
-    def sorted_within(self) -> "Groups":
+    def sorted_within(self) -> Groups:
         """The same, with each group's members in rising order."""
         base = self.owners * (self.members.max(initial=0) + 1)
         return replace(self, members=np.sort(base + self.members) - base)
 
-    def in_order(self) -> "Groups":
+    def in_order(self) -> Groups:
         """Sorted by end, start and members."""
         groups = self.sorted_within()
         packed, edges = groups.members.astype(">i8").tobytes(), (8 * groups.offsets).tolist()

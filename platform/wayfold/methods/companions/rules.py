@@ -1,9 +1,9 @@
 """The parameters as the engines use them."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Engine: TypeAlias = Literal["ordering", "buddy", "smart", "intersection"]
+Engine = Literal["ordering", "buddy", "smart", "intersection"]
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Fixes:
     geographic: bool
 
     @classmethod
-    def of(cls, tracks: Tracks, objects: Ints | None = None) -> "Fixes":
+    def of(cls, tracks: Tracks, objects: Ints | None = None) -> Fixes:
         """`objects` numbers each trajectory's object, from 0. By default each is an object of its own."""
         if tracks.t is None:
             raise ValueError("companions need times")
@@ -57,7 +57,7 @@ class Fixes:
         return cls.sorted(np.repeat(objects, tracks.sizes), times, (x, y, z), tracks.geographic)
 
     @classmethod
-    def sorted(cls, objects: Ints, times: Ints, points: tuple[Floats, ...], geographic: bool) -> "Fixes":
+    def sorted(cls, objects: Ints, times: Ints, points: tuple[Floats, ...], geographic: bool) -> Fixes:
         """From fixes in any order. Of those that share an object and a time, the last one counts."""
         order = np.argsort(objects, kind="stable")
         owners, ordered = objects[order], times[order]
@@ -70,7 +70,7 @@ class Fixes:
         return cls(x, y, z, ordered[kept], offsets_of(np.bincount(owners[kept])), geographic)
 
     @classmethod
-    def joined(cls, parts: Iterable["Fixes"], most: int, geographic: bool) -> "Fixes":
+    def joined(cls, parts: Iterable[Fixes], most: int, geographic: bool) -> Fixes:
         """The objects of each part in turn. Only one part is held at a time, and a planar z takes no memory."""
         axes, times, sizes, used = np.zeros((3, most)), np.empty(most, np.int64), [], 0
         for part in parts:
@@ -140,7 +140,7 @@ class Presence:
     last: Ints
 
     @classmethod
-    def of(cls, fixes: Fixes, interval: int, max_gap: int) -> "Presence":
+    def of(cls, fixes: Fixes, interval: int, max_gap: int) -> Presence:
         gaps = [
             start + 1 + np.flatnonzero(np.diff(fixes.times[start : start + PART_FIXES + 1]) > max_gap)
             for start in range(0, len(fixes.times), PART_FIXES)

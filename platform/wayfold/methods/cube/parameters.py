@@ -1,13 +1,13 @@
 """How the times of a space-time cube are transformed."""
 
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 from pydantic import Field
 
 from wayfold.methods.parameters import Parameters
 from wayfold.zones import Zone
 
-Cycle: TypeAlias = Literal["year", "season", "month", "week", "day", "hour"]
+Cycle = Literal["year", "season", "month", "week", "day", "hour"]
 CYCLES = get_args(Cycle)
 
 

@@ -4,8 +4,6 @@ One path is compared with a block of eight, one in each lane. A short path in th
 fix. A cell depends only on cells above it and to its left, so the padding cannot change a lane's result.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from wayfold.arrays import Floats
@@ -26,7 +24,7 @@ from wayfold.methods.lanes import (
 )
 
 # Vector j of each array holds one value of fix j of the eight paths: x, y, z, and the fourth.
-Block: TypeAlias = tuple[Floats, Floats, Floats, Floats]
+type Block = tuple[Floats, Floats, Floats, Floats]
 
 LANES = BYTES // 8
 ROUNDING = 1 + 1e-12  # Squaring a tolerance must not turn a tie into a miss.

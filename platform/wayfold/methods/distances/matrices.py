@@ -1,7 +1,7 @@
 """Every distance within one set of trajectories, or between two."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from wayfold.progress import Progress, silent
 from wayfold.tracks import Tracks
 from wayfold.validation import validated
 
-Trajectories: TypeAlias = Tracks | Sequence[ArrayLike]
+type Trajectories = Tracks | Sequence[ArrayLike]
 
 STAGE = "measuring"
 TASKS = 32

@@ -4,8 +4,6 @@ A path is held as a table of steps, each a few vectors that start with the step'
 a step of no length, so a single fix and the padding of a short path need no case of their own.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from wayfold.arrays import Floats
@@ -27,7 +25,7 @@ from wayfold.methods.lanes import (
 )
 from wayfold.tracks.measure import MEAN_RADIUS
 
-Triple: TypeAlias = tuple[Lanes, Lanes, Lanes]
+type Triple = tuple[Lanes, Lanes, Lanes]
 
 FLAT_STEP, CURVED_STEP = 6, 12  # Vectors in a step.
 ALL_LANES = 255

@@ -31,7 +31,7 @@ class Graph:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def keeping(self, edges: Bools) -> "Graph":
+    def keeping(self, edges: Bools) -> Graph:
         kept = np.flatnonzero(edges)
         return Graph(np.searchsorted(kept, self.starts), self.columns[kept], self.distances[kept])
 

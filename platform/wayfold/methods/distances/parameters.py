@@ -1,13 +1,13 @@
 """Which distance to measure, and its settings. Every method that compares whole trajectories shares these."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import Field
 
 from wayfold.methods.parameters import Parameters
 from wayfold.units import Duration, LengthOrZero
 
-Distance: TypeAlias = Literal[
+Distance = Literal[
     "start",
     "end",
     "start+end",

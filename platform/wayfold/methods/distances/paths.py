@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -24,8 +23,6 @@ from wayfold.methods.distances.surface import (
 from wayfold.tracks import Tracks
 from wayfold.tracks.measure import step_lengths, step_seconds
 from wayfold.tracks.ragged import offsets_of, spans
-
-P = TypeVar("P", bound=DistanceParameters)
 
 # Resampling gives a trajectory at most this many points, or this many for each fix. One wild fix could
 # otherwise turn into millions.
@@ -56,7 +53,7 @@ class Paths:
         return np.diff(self.offsets)
 
     @classmethod
-    def joined(cls, parts: Sequence["Paths"]) -> "Paths":
+    def joined(cls, parts: Sequence[Paths]) -> Paths:
         if len(parts) == 1:
             return parts[0]
         corners = np.concatenate([part.box for part in parts])
@@ -67,18 +64,18 @@ class Paths:
             box=np.array([corners.min(axis=0), corners.max(axis=0)]),
         )
 
-    def take(self, rows: Ints) -> "Paths":
+    def take(self, rows: Ints) -> Paths:
         sizes = self.sizes[rows]
         points = self.points.take(spans(self.offsets[rows], sizes), axis=0)
         return replace(self, points=points, offsets=offsets_of(sizes))
 
-    def surface_with(self, others: "Paths") -> int:
+    def surface_with(self, others: Paths) -> int:
         if not self.geographic:
             return PLANE
         return GLOBE if np.linalg.norm(np.ptp([*self.box, *others.box], axis=0)) > WIDEST_REGION else REGION
 
 
-def resolved(parameters: P, tracks: Tracks) -> P:
+def resolved[P: DistanceParameters](parameters: P, tracks: Tracks) -> P:
     """The parameters, with each unset value that the distance uses chosen from the tracks."""
     rules: dict[str, Callable[[], float]] = {
         "spacing": lambda: _usual(step_lengths(tracks)),

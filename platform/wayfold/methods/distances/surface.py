@@ -5,7 +5,6 @@ ellipsoid. Kernels compare squared chords, which order pairs as arcs do, and con
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from wayfold.arrays import Floats
 from wayfold.methods.lanes import Lanes, inlined, lean, maximum, multiply_add, root
 from wayfold.tracks.measure import MEAN_RADIUS
 
-Point: TypeAlias = tuple[float, float, float]
+type Point = tuple[float, float, float]
 
 # The surfaces. A region is a part of the sphere so small that a short series gives an arc to 1e-7.
 PLANE, REGION, GLOBE = range(3)

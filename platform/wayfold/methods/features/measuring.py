@@ -1,7 +1,6 @@
 """Measuring the features of every trajectory."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pyproj
@@ -15,7 +14,7 @@ from wayfold.tracks.ragged import offsets_of
 from wayfold.tracks.resample import sample
 from wayfold.tracks.stops import find_stops
 
-Table: TypeAlias = dict[str, Floats]  # A column for each feature, a row for each trajectory.
+type Table = dict[str, Floats]  # A column for each feature, a row for each trajectory.
 
 BATCH_FIXES = 100_000
 JUDGED_TRAJECTORIES = 2_000
@@ -29,7 +28,7 @@ class StopRule:
     duration: float
 
     @classmethod
-    def suiting(cls, tracks: Tracks) -> "StopRule":
+    def suiting(cls, tracks: Tracks) -> StopRule:
         """The rule that `prepare` would choose, from how the objects move and report."""
         usual = thresholds.choose(tracks.take(sample(len(tracks), JUDGED_TRAJECTORIES, seed=0)))
         return cls(usual.stop_radius, usual.stop_duration)

@@ -1,6 +1,6 @@
 """The parameters of a flow map."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -17,7 +17,7 @@ def _workable(radius: float) -> float:
     return radius
 
 
-Radius: TypeAlias = Annotated[Length, AfterValidator(_workable)]
+Radius = Annotated[Length, AfterValidator(_workable)]
 
 
 class FlowParameters(Parameters):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -18,8 +17,6 @@ from wayfold.progress import Progress, silent
 from wayfold.tracks import Tracks
 from wayfold.tracks.measure import in_space, on_surface, step_lengths
 from wayfold.tracks.projection import flatten
-
-T = TypeVar("T")
 
 CELLS_ACROSS = 30
 WIDEST_ON_EARTH = 1e6
@@ -144,7 +141,7 @@ class _Walk:
     def _grounded(self, points: Floats, steps: Floats) -> Floats:
         return cells.lifted(points) if self.tracks.geographic and steps.max() > FLAT_STEP else points
 
-    def _each(self, stage: str, work: Callable[[Tracks, Floats, int], T]) -> list[T]:
+    def _each[T](self, stage: str, work: Callable[[Tracks, Floats, int], T]) -> list[T]:
         offsets = self.tracks.offsets
         load = np.cumsum(np.add.reduceat(_parts(self.steps, self.radius / 2), offsets[:-1]))
         edges = np.append(np.unique(load // BATCH_POINTS, return_index=True)[1], len(load)).tolist()

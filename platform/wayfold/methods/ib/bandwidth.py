@@ -1,7 +1,5 @@
 """Choosing the bandwidth from the data. `docs/defaults.md` gives the reasons."""
 
-from typing import TypeVar
-
 import numpy as np
 
 from wayfold.methods import cuts
@@ -12,8 +10,6 @@ from wayfold.methods.ib.merging import agglomerate
 from wayfold.methods.ib.parameters import DensityParameters
 from wayfold.tracks import Tracks
 from wayfold.tracks.resample import sample, thinned
-
-P = TypeVar("P", bound=DensityParameters)
 
 LADDER = (4.0, 2.8, 2.0, 1.4, 1.0, 0.7, 0.5)
 WIDEST_WITHOUT_A_GAP = 2.0
@@ -27,7 +23,7 @@ SAMPLE_FIXES = 100_000
 SAMPLE_BINS = 2**23  # Over all its trajectories. On a very fine grid the sample is smaller.
 
 
-def settled(tracks: Tracks, parameters: P, *, threads: int | None = None) -> P:
+def settled[P: DensityParameters](tracks: Tracks, parameters: P, *, threads: int | None = None) -> P:
     """The parameters with a bandwidth: their own, or else one chosen from the data.
 
     Across a long, thin extent the cells are tiny. That parts close lanes, but also shreds a single one. So where it

@@ -56,7 +56,7 @@ def copy_pairs(nodes: Nodes, merges: Ints, count: int) -> Iterator[Ints]:
     for node, merge in enumerate(merges, int(nodes.made[0])):
         if not sets:
             return
-        pairs = chain.from_iterable(combinations(islice(copies, count + 1), 2) for copies in sets.values())
+        pairs = (*combinations(islice(copies, count + 1), 2) for copies in sets.values())
         yield np.sort(np.fromiter(chain.from_iterable(islice(pairs, count)), np.int64).reshape(-1, 2))
         left, right = merge.tolist()
         if kind[left] == kind[right]:

@@ -38,7 +38,7 @@ class Grid:
     projection: Projection | None
 
     @classmethod
-    def fit(cls, tracks: Tracks, parameters: DensityParameters) -> "Grid":
+    def fit(cls, tracks: Tracks, parameters: DensityParameters) -> Grid:
         """Lay a grid over the bulk of the data. What lies outside falls in the border cells."""
         tracks = tracks.take(sample(len(tracks), FITTING_TRAJECTORIES, 0))
         projection = Projection.centred_on(tracks) if tracks.geographic else None
@@ -54,13 +54,13 @@ class Grid:
         x, y = _at_least(_widened(x, span), least), _at_least(_widened(y, span), least)
         return cls(1, 1, 1, 1, x, y, _widened(speed, speed[1] or 1.0), projection).divided(parameters)
 
-    def divided(self, parameters: DensityParameters) -> "Grid":
+    def divided(self, parameters: DensityParameters) -> Grid:
         """The same extent, in the bins that the parameters ask for."""
         columns, rows, directions, speeds = parameters.shape
         return replace(self, columns=columns, rows=rows, directions=directions, speeds=speeds)
 
     @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Grid":
+    def from_json(cls, fields: dict[str, Any]) -> Grid:
         """The inverse of `dataclasses.asdict`."""
         restored: dict[str, Any] = {axis: tuple(fields[axis]) for axis in ("x", "y", "speed")}
         restored["projection"] = (centre := fields["projection"]) and Projection(**centre)

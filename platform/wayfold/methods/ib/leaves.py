@@ -1,7 +1,7 @@
 """Checks the densities and weights that a caller gives, and stores them as leaves."""
 
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from wayfold.methods.ib.nodes import BLOCK, Nodes, allocate
 from wayfold.methods.ib.pace import Pace
 from wayfold.methods.lanes import at_most, lean, load, multiply_add, store, total, zeros
 
-Matrix: TypeAlias = Any  # a 2-D NumPy array or a SciPy sparse matrix
+type Matrix = Any  # a 2-D NumPy array or a SciPy sparse matrix
 
 SUM_TOLERANCE = 1e-4
 _VALUES_PER_TASK = 1 << 17

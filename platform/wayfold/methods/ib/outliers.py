@@ -40,7 +40,7 @@ class Fits:
     usual: Floats
 
     @classmethod
-    def of(cls, nearest: Ints, losses: Floats, members: Bools, count: int) -> "Fits":
+    def of(cls, nearest: Ints, losses: Floats, members: Bools, count: int) -> Fits:
         """The usual loss is the median of the `members`: the rows that are scored against their own cluster."""
         if not members.any():
             return cls(nearest, losses, np.full(count, np.nan))

@@ -5,12 +5,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
-from typing import TypeAlias
 
 from wayfold.arrays import Floats
 from wayfold.kernels import thread_count
 
-Progress: TypeAlias = Callable[[int, Floats], object]
+type Progress = Callable[[int, Floats], object]
 
 REPORT_SECONDS = 0.1
 _NOT_WORTH_SHARING = 64  # so few items are done before another thread has woken

@@ -1,14 +1,12 @@
 """The parameters of an Information Bottleneck trial."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from pydantic import Field
 
 from wayfold.methods.parameters import CutParameters, Parameters
 
-Attribute: TypeAlias = Literal[
-    "route", "location", "angle", "speed", "route+speed", "location+speed", "angle+speed"
-]
+Attribute = Literal["route", "location", "angle", "speed", "route+speed", "location+speed", "angle+speed"]
 
 HEADINGS = 4
 SPEEDS_IN_A_PRODUCT = 8

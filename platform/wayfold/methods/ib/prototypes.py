@@ -28,15 +28,13 @@ class Prototypes:
     usual: Floats
 
     @classmethod
-    def of(cls, densities: csr_array, clusters: Ints, weights: Floats | None = None) -> "Prototypes":
+    def of(cls, densities: csr_array, clusters: Ints, weights: Floats | None = None) -> Prototypes:
         sums, _ = sums_of(rows_of(densities, weights), clusters, densities.shape[1])
         usual = np.nan_to_num(fits(densities, clusters, weights=weights).usual, nan=LEAST_USUAL_LOSS)
         return cls(csr_array(sums), np.bincount(clusters[clusters != NOISE]), usual)
 
     @classmethod
-    def of_leaves(
-        cls, densities: csr_array, weights: Floats, summary: Summary, clusters: Ints
-    ) -> "Prototypes":
+    def of_leaves(cls, densities: csr_array, weights: Floats, summary: Summary, clusters: Ints) -> Prototypes:
         """From the leaves' weights and clusters. The usual losses wait until the trajectories are placed."""
         sums, _ = sums_of(rows_of(densities)._replace(weights=weights), clusters, densities.shape[1])
         sizes = np.bincount(clusters[summary.leaves] + 1)[1:]

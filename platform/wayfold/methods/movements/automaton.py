@@ -28,7 +28,7 @@ class Indexed:
     neighbours: Ints
 
     @classmethod
-    def of(cls, trips: Trips, keys: Ints) -> "Indexed":
+    def of(cls, trips: Trips, keys: Ints) -> Indexed:
         return cls(trips, keys, np.searchsorted(keys, trips.first), find(keys, keys[:, None] + MOVES))
 
 

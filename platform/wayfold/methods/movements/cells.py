@@ -22,7 +22,7 @@ class Cells:
     north: Ints
 
     @classmethod
-    def visited(cls, keys: Ints, points: Floats) -> "Cells":
+    def visited(cls, keys: Ints, points: Floats) -> Cells:
         """From one key and one point, in cells, for each visit."""
         east, north = (
             np.rint((values - corners) * GRAIN).astype(np.int64)
@@ -31,12 +31,12 @@ class Cells:
         return cls.total([cls(keys, np.ones(len(keys), np.int64), east, north)])
 
     @classmethod
-    def total(cls, parts: Sequence["Cells"]) -> "Cells":
+    def total(cls, parts: Sequence[Cells]) -> Cells:
         parts = parts or [cls(*np.zeros((4, 0), np.int64))]
         table = pl.concat([pl.DataFrame(vars(part)) for part in parts]).group_by("key").sum()
         return cls(*(column.to_numpy().copy() for column in table.filter(pl.col("visits") != 0).sort("key")))
 
-    def __neg__(self) -> "Cells":
+    def __neg__(self) -> Cells:
         return Cells(self.key, -self.visits, -self.east, -self.north)
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from wayfold.methods.movements.routes import STOP, Routes
 from wayfold.methods.movements.trips import Trips, find
 from wayfold.tracks.ragged import offsets_of
 
-Transitions: TypeAlias = Literal["smoothed", "strict"]
+Transitions = Literal["smoothed", "strict"]
 
 DISCOUNT = 0.75  # Kneser and Ney's usual value.
 STRENGTH = 1.0  # How many observations of its own a route needs to weigh as much as its tail.
@@ -82,7 +82,7 @@ def strict(routes: Routes) -> Graph:
         target[order],
         (flow / routes.support[source])[order],
         np.where(wanted > 0, ends, routes.free_supply) / routes.support,
-        opening / max(opening.sum(), 1),
+        opening / max(float(opening.sum()), 1),
         entry,
     )
 
@@ -96,7 +96,7 @@ def smoothed(routes: Routes) -> Graph:
     cells = len(routes.keys)
     traffic = routes.outcomes[:cells, :STOP]
     taken = traffic > 0
-    stopping = routes.openings.sum() / max(routes.support[:cells].sum(), 1)
+    stopping = routes.openings.sum() / max(float(routes.support[:cells].sum()), 1)
     ways = taken.sum(axis=1, keepdims=True)
     prior = np.hstack([taken * (1 - stopping) / np.maximum(ways, 1), np.where(ways > 0, stopping, 1)])
     chances, target = np.empty((len(routes), 5)), routes.following.copy()

@@ -34,14 +34,14 @@ class Gridded:
     dropped: int  # The trips that stay in one cell.
 
     @classmethod
-    def total(cls, parts: Sequence["Gridded"]) -> "Gridded":
+    def total(cls, parts: Sequence[Gridded]) -> Gridded:
         trips, cells = (
             Trips.joined([part.trips for part in parts]),
             Cells.total([part.cells for part in parts]),
         )
         return cls(trips, cells, sum(part.dropped for part in parts))
 
-    def __neg__(self) -> "Gridded":
+    def __neg__(self) -> Gridded:
         return Gridded(-self.trips, -self.cells, -self.dropped)
 
 
@@ -59,7 +59,7 @@ class Grid:
     jump: float | None = None
 
     @classmethod
-    def fitted(cls, sample: Tracks, cell: float | None = None, max_gap: float | None = None) -> "Grid":
+    def fitted(cls, sample: Tracks, cell: float | None = None, max_gap: float | None = None) -> Grid:
         flat, projection = flatten(sample)
         radius = 0.0
         if flat.t is not None:

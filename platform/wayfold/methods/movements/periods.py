@@ -28,7 +28,7 @@ class Period:
         hours: str | None = None,
         since: date | None = None,
         until: date | None = None,
-    ) -> "Period":
+    ) -> Period:
         """From days such as `mon,wed-fri` and hours such as `7-9,16:30-18`. A range may wrap round."""
         weekdays = spans = None
         if days:

@@ -20,7 +20,7 @@ class Region:
     shape: shapely.Geometry | None = None
 
     @classmethod
-    def parse(cls, text: str, name: str, geographic: bool) -> "Region":
+    def parse(cls, text: str, name: str, geographic: bool) -> Region:
         """From `W,S,E,N`, a point `X,Y` or well-known text."""
         shape = None
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,8 +13,8 @@ from wayfold.kernels import kernel
 from wayfold.methods.movements.graph import Graph
 from wayfold.methods.movements.trips import ROW, Trips, columns_and_rows
 
-Ends: TypeAlias = Literal["stop", "pass"]
-Alternatives: TypeAlias = Literal["detours", "blocking"]
+Ends = Literal["stop", "pass"]
+Alternatives = Literal["detours", "blocking"]
 
 STEP_COST = 1e-9  # Of equally likely paths the shorter wins.
 LOOP_ODDS = 20  # A detour that comes back to a cell must be within these odds of the best movement.

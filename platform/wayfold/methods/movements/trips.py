@@ -52,7 +52,7 @@ class Trips:
     slices: Ints
 
     @classmethod
-    def from_cells(cls, sequences: Sequence[ArrayLike]) -> "Trips":
+    def from_cells(cls, sequences: Sequence[ArrayLike]) -> Trips:
         """Build from one (cells, 2) array of columns and rows for each trip."""
         keys = [np.asarray(sequence, np.int64) @ [1, ROW] for sequence in sequences]
         moves = np.concatenate([np.zeros(0, np.int64), *map(np.diff, keys)])[:, None] == MOVES
@@ -63,7 +63,7 @@ class Trips:
         return cls(first, moves.argmax(axis=1).astype(np.uint8), offsets, ones, ones - 1)
 
     @classmethod
-    def joined(cls, parts: Sequence["Trips"]) -> "Trips":
+    def joined(cls, parts: Sequence[Trips]) -> Trips:
         parts = parts or [cls.from_cells([])]
         first, steps, sizes, weights, slices = (
             np.concatenate([getattr(part, name) for part in parts])
@@ -72,7 +72,7 @@ class Trips:
         return cls(first, steps, offsets_of(sizes), weights, slices)
 
     @classmethod
-    def unpacked(cls, arrays: Arrays) -> "Trips":
+    def unpacked(cls, arrays: Arrays) -> Trips:
         offsets = offsets_of(arrays["sizes"])
         first, weights, slices = (arrays[name].astype(np.int64) for name in ("first", "weights", "slices"))
         return cls(first, UNPACKED[arrays["steps"]].view(np.uint8)[: offsets[-1]], offsets, weights, slices)
@@ -84,7 +84,7 @@ class Trips:
     def __len__(self) -> int:
         return len(self.first)
 
-    def __neg__(self) -> "Trips":
+    def __neg__(self) -> Trips:
         return replace(self, weights=-self.weights)
 
     @property
@@ -113,20 +113,20 @@ class Trips:
         _move(lasts, self.steps, self.offsets)
         return lasts
 
-    def take(self, rows: Ints) -> "Trips":
+    def take(self, rows: Ints) -> Trips:
         sizes = self.offsets[rows + 1] - self.offsets[rows]
         steps, offsets = self.steps[spans(self.offsets[rows], sizes)], offsets_of(sizes)
         return Trips(self.first[rows], steps, offsets, self.weights[rows], self.slices[rows])
 
-    def between(self, start: int, stop: int) -> "Trips":
+    def between(self, start: int, stop: int) -> Trips:
         rows, offsets = slice(start, stop), self.offsets[start : stop + 1]
         steps = self.steps[offsets[0] : offsets[-1]]
         return Trips(self.first[rows], steps, offsets - offsets[0], self.weights[rows], self.slices[rows])
 
-    def timeless(self) -> "Trips":
+    def timeless(self) -> Trips:
         return replace(self, slices=np.zeros(len(self), np.int64))
 
-    def distinct(self) -> "Trips":
+    def distinct(self) -> Trips:
         """Equal trips of a slice as one, with the sum of their weights unless that is 0. Sorted, slice first."""
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.steps)]
         steps = pl.Series(pa.Array.from_buffers(pa.large_binary(), len(self), buffers))
@@ -140,7 +140,7 @@ class Trips:
         first, weights, slices = (table[name].to_numpy().copy() for name in ("first", "weight", "slice"))
         return Trips(first, np.frombuffer(text, np.uint8, offsets[-1]).copy(), offsets, weights, slices)
 
-    def by_slice(self) -> dict[int, "Trips"]:
+    def by_slice(self) -> dict[int, Trips]:
         """The trips of each slice. They must be sorted by slice."""
         numbers, starts = np.unique(self.slices, return_index=True)
         edges = [*starts.tolist(), len(self)]

@@ -4,10 +4,13 @@
 """
 
 import warnings
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy from sklearn.ensemble import RandomForestClassifier
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.svm import LinearSVC
 
 from wayfold.arrays import Floats, Floats32, Ints, Ints32
 from wayfold.kernels import kernel, thread_count
@@ -15,7 +18,7 @@ from wayfold.methods.traclass.folds import assign_folds, objects_per_class
 from wayfold.progress import Progress, silent
 from wayfold.tracks.ragged import offsets_of
 
-Judgement: TypeAlias = tuple[Ints, Floats, Floats]
+type Judgement = tuple[Ints, Floats, Floats]
 PENALTIES = (0.1, 1, 10, 100)
 INNER_FOLDS = 3
 TREES, TREES_AT_ONCE = 200, 50
@@ -93,9 +96,6 @@ def train_svm(
     vectors: csr_array, labels: Ints, objects: Ints, seed: int, progress: Progress = silent
 ) -> Linear:
     """One against the rest, with balanced classes. The penalty is chosen by cross-validation on these rows."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
     table = _for_training(vectors)
 
     def trained(penalty: float, rows: Ints) -> LinearSVC:
@@ -122,8 +122,6 @@ def train_svm(
 
 def train_forest(vectors: csr_array, labels: Ints, seed: int, progress: Progress = silent) -> Forest:
     """A random forest. The trees of a large training set are bounded, and so is the stored model."""
-    from sklearn.ensemble import RandomForestClassifier
-
     table, large = _for_training(vectors), len(labels) > MOST_LEAVES
     forest = RandomForestClassifier(
         max_samples=ROWS_PER_TREE if len(labels) > ROWS_PER_TREE else None,

@@ -51,7 +51,7 @@ class Evaluation:
     seconds: Floats  # The mean of a fold: to train, and to predict.
 
     @classmethod
-    def of(cls, labels: Ints, folds: Ints, results: Iterable[Mapping[str, NDArray[Any]]]) -> "Evaluation":
+    def of(cls, labels: Ints, folds: Ints, results: Iterable[Mapping[str, NDArray[Any]]]) -> Evaluation:
         """From what `try_fold` gave for each of `splits(folds)`."""
         answers, margins, matched = np.empty_like(folds), np.empty(folds.shape), np.empty(folds.shape, bool)
         seconds = []
@@ -69,7 +69,7 @@ class Evaluation:
     def metrics(self) -> dict[str, float]:
         right = self.answers == self.labels
         by_fold = [right[repeat, self.folds[repeat] == fold].mean() for repeat, fold in splits(self.folds)]
-        return scores(confusion(self.labels, self.answers, self.labels.max() + 1)) | {
+        return scores(confusion(self.labels, self.answers, int(self.labels.max()) + 1)) | {
             "accuracy_spread": float(np.std(by_fold, ddof=1)),
             "seconds_fold_training": float(self.seconds[0]),
             "seconds_fold_prediction": float(self.seconds[1]),

@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+lazy from sklearn.model_selection import RepeatedStratifiedKFold
 
 from wayfold.arrays import Ints
 
@@ -23,8 +24,6 @@ def assign_folds(labels: Ints, objects: Ints, folds: int, repeats: int, seed: in
 
     An object with several classes counts for the one that has the fewest objects.
     """
-    from sklearn.model_selection import RepeatedStratifiedKFold
-
     counts = objects_per_class(labels, objects)
     movers = np.unique(objects, return_inverse=True)[1]
     rarity = np.argsort(np.argsort(counts, kind="stable"))

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 
 from wayfold.arrays import Bools, Ints
 
-Link: TypeAlias = tuple[int, ...]
+type Link = tuple[int, ...]
 MOST_PER_LENGTH = 10  # In a class: those of the most trajectories.
 
 

@@ -85,7 +85,7 @@ class Answers:
     influence: Floats  # (tasks, features): the contributions' sizes, summed over some of the trajectories.
 
     @classmethod
-    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+    def joined(cls, parts: Sequence[Answers]) -> Answers:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from threading import get_ident
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,6 @@ from wayfold.methods.traclass.tree import (
 )
 from wayfold.progress import Progress, silent
 
-T = TypeVar("T")
 QUERIES_PER_TASK = 4096
 ALL = np.iinfo(np.int64).max
 
@@ -52,7 +51,7 @@ class Index:
     def tree(self) -> Tree:
         return grow(self.ends, self.metric)
 
-    def ask(
+    def ask[T](
         self, stage: str, queries: Floats, work: Callable[[Search, slice], T], threads: int | None = None
     ) -> list[T]:
         """Call `work` on ranges of the queries: with what a kernel needs for those, and with the range."""

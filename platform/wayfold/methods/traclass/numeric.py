@@ -21,7 +21,7 @@ class Numbers:
     spreads: Floats
 
     @classmethod
-    def fit(cls, tracks: Tracks, flat: Tracks, unit: float) -> "Numbers":
+    def fit(cls, tracks: Tracks, flat: Tracks, unit: float) -> Numbers:
         """`flat` is the same tracks on the model's plane."""
         rule, places = StopRule.suiting(tracks), _places(flat, unit)[0]
         spreads = np.where(places.std(axis=0) > 1e-9 * np.abs(places).max(axis=0), places.std(axis=0), np.inf)

@@ -1,7 +1,7 @@
 """Directed segments, the distance between two of them, and their part in a rectangle."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from wayfold.kernels import kernel
 from wayfold.methods.traclass.parameters import SegmentParameters
 from wayfold.tracks import Tracks
 
-Line: TypeAlias = tuple[float, float, float, float, float]  # x0, y0, x1, y1, length
-Box: TypeAlias = tuple[float, float, float, float]  # west, south, east, north
+type Line = tuple[float, float, float, float, float]  # x0, y0, x1, y1, length
+type Box = tuple[float, float, float, float]  # west, south, east, north
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Segments:
     def __len__(self) -> int:
         return len(self.owners)
 
-    def __getitem__(self, rows: Ints | Bools) -> "Segments":
+    def __getitem__(self, rows: Ints | Bools) -> Segments:
         return Segments(self.ends[rows], self.owners[rows])
 
     @property
@@ -45,7 +45,7 @@ class Metric(NamedTuple):
     directed: bool = True
 
     @classmethod
-    def of(cls, asked: SegmentParameters) -> "Metric":
+    def of(cls, asked: SegmentParameters) -> Metric:
         return cls(
             float(asked.w_perpendicular), float(asked.w_parallel), float(asked.w_angle), asked.directed
         )

@@ -6,7 +6,7 @@ which one vectorised loop takes together. Those that are missing are NaN, which 
 """
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ LENGTH, HEADING, FIELDS = (
     7,
 )  # A segment is described by its `Line`, and then the x and y of its heading.
 ROUNDING = 1e-9  # Bounds are loosened by this share, so that rounding never decides.
-Query: TypeAlias = tuple[float, float, float, float, float, float, float]
+type Query = tuple[float, float, float, float, float, float, float]
 
 
 class Tree(NamedTuple):
@@ -45,7 +45,7 @@ class Walk(NamedTuple):
     gaps: Floats
 
     @classmethod
-    def new(cls) -> "Walk":
+    def new(cls) -> Walk:
         return cls(np.empty(FAN * DEEPEST, np.int64), np.empty(FAN * DEEPEST), np.empty(FAN))
 
 

@@ -10,6 +10,8 @@ from wayfold.methods.ib.parameters import IBParameters
 from wayfold.methods.parameters import CutParameters
 from wayfold.runs.method import Method
 from wayfold.store.datasets import Dataset
+lazy from wayfold.methods.ib import footprint
+lazy from wayfold.store import samples
 
 LONG_SECONDS = 30
 SAMPLE, SAMPLE_FIXES = 200, 500_000
@@ -17,9 +19,6 @@ SAMPLE, SAMPLE_FIXES = 200, 500_000
 
 def check(connection: Connection, dataset: Dataset, parameters: IBParameters) -> str | None:
     """Refuse a trial that cannot fit, and say what a long one will take."""
-    from wayfold.methods.ib import footprint
-    from wayfold.store import samples
-
     bins = math.prod(parameters.shape)
     load = footprint.Workload(dataset.trajectories, dataset.points, bins, bins)
     best = load.choices(parameters.leaves)[0]

@@ -5,14 +5,13 @@ from sqlalchemy import Connection
 from wayfold.methods.movements.parameters import MovementParameters
 from wayfold.runs.method import Findings, Method
 from wayfold.store.datasets import Dataset
+lazy from wayfold.store import movements
 
 DECIDE_THE_SLICES = ("cell", "min_sup", "max_gap", "slice_minutes", "timezone")
 
 
 def _followed(connection: Connection, dataset: Dataset, parameters: MovementParameters) -> str | None:
     """The latest run before an append that was asked for the same slices, or that chose them so."""
-    from wayfold.store import movements
-
     wanted = parameters.model_dump(include=set(DECIDE_THE_SLICES))
     for name, asked, settled in movements.earlier(connection, dataset) if parameters.incremental else ():
         if all(value in (asked[key], settled[key]) for key, value in wanted.items()):

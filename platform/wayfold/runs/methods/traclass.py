@@ -1,6 +1,6 @@
 """TraClass: classification by regions and sub-routes."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -10,17 +10,15 @@ from wayfold.runs.method import Findings, Method
 from wayfold.store.datasets import Dataset
 from wayfold.store.runs import RunRecord
 from wayfold.units import counted
-
-if TYPE_CHECKING:
-    from wayfold.store.predictions import Prediction
+lazy from wayfold.runs.subroutes import explained, warnings
+lazy from wayfold.store.classifiers import class_sizes
+lazy from wayfold.store.predictions import Prediction
 
 MOST_CLASSES = 200
 LISTED = 20
 
 
 def check(connection: Connection, dataset: Dataset, asked: TraclassParameters) -> None:
-    from wayfold.store.classifiers import class_sizes
-
     sizes = class_sizes(connection, dataset)
     subject = dataset.in_words
     if not sizes:
@@ -53,15 +51,13 @@ def check(connection: Connection, dataset: Dataset, asked: TraclassParameters) -
 
 
 def findings(connection: Connection, run: RunRecord) -> Findings:
-    from wayfold.runs.subroutes import explained, warnings
-
     if run.kind != "apply":
         return Findings(f"`wayfold classifier {run.name}` shows what it found.", warnings(run))
     advice = f"`wayfold explain {run.name}` lists all {run.trajectories:,}." * (run.trajectories > LISTED)
     return Findings(advice, warnings(run), tabled(explained(connection, run.name, most=LISTED)))
 
 
-def tabled(found: "list[Prediction]") -> dict[str, list[Any]]:
+def tabled(found: list[Prediction]) -> dict[str, list[Any]]:
     return {
         "trajectory": [one.trajectory for one in found],
         "class": [one.label for one in found],
@@ -71,7 +67,7 @@ def tabled(found: "list[Prediction]") -> dict[str, list[Any]]:
     }
 
 
-def _why(one: "Prediction") -> str:
+def _why(one: Prediction) -> str:
     if one.held_out:
         return f"held out: {one.held_out.count(one.label)} of {len(one.held_out)} repeats"
     reasons = [", ".join(filter(None, [why.reason, why.note])) for why in one.reasons]

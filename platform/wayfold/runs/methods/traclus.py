@@ -5,11 +5,10 @@ from sqlalchemy import Connection
 from wayfold.methods.traclass.parameters import TraclusParameters
 from wayfold.runs.method import Findings, Method
 from wayfold.store.runs import RunRecord
+lazy from wayfold.runs.subroutes import warnings
 
 
 def findings(connection: Connection, run: RunRecord) -> Findings:
-    from wayfold.runs.subroutes import warnings
-
     return Findings(f"`wayfold corridors {run.name}` shows what it found.", warnings(run))
 
 

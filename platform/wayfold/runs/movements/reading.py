@@ -32,20 +32,20 @@ class Census:
     objects: Ints
 
     @classmethod
-    def of(cls, connection: Connection, dataset: Dataset, seed: int) -> "Census":
+    def of(cls, connection: Connection, dataset: Dataset, seed: int) -> Census:
         rows = np.frombuffer(movements.census(connection, dataset, seed), ">i8").reshape(-1, 4)
         return cls(*rows[rows[:, 0].argsort(kind="stable")].T.astype(np.int64, order="C"))
 
-    def only(self, rows: Bools) -> "Census":
+    def only(self, rows: Bools) -> Census:
         return Census(*(column[rows] for column in vars(self).values()))
 
-    def without(self, other: "Census") -> "Census":
+    def without(self, other: Census) -> Census:
         return self.only(~np.isin(self.keys, other.keys))
 
-    def sample(self) -> "Census":
+    def sample(self) -> Census:
         return self.only(self._leading(self.names, SAMPLE_FIXES))
 
-    def held_out(self, share: float) -> "Census":
+    def held_out(self, share: float) -> Census:
         """Whole objects, or single trajectories where objects are too few to come near the share. Never all."""
         wanted = min(share * self.points.sum(), MOST_HELD_OUT_FIXES)
         chosen = self._leading(self.objects, wanted)

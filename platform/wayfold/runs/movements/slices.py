@@ -35,7 +35,7 @@ class Mined:
     contents: dict[str, Any]
 
     @classmethod
-    def of(cls, number: int, clock: Clock, trips: Trips, routes: Arrays) -> "Mined":
+    def of(cls, number: int, clock: Clock, trips: Trips, routes: Arrays) -> Mined:
         """`routes` is what `packed` gives. The row for all slices keeps no trips of its own."""
         kept = (Trips.joined([]) if number == WHOLE else trips).packed()
         contents = {

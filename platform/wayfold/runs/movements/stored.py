@@ -31,7 +31,7 @@ class Stored:
     numbers: Ints
 
     @classmethod
-    def read(cls, connection: Connection, run_id: int) -> "Stored":
+    def read(cls, connection: Connection, run_id: int) -> Stored:
         model = movements.model(connection, run_id)
         cells = Cells(*(np.array(column, np.int64) for column in movements.cells(connection, run_id)))
         slices = [one for one in movements.slices(connection, run_id) if one.slice != WHOLE]

@@ -156,4 +156,6 @@ def _layer(canvas: Canvas, layer: Figure, hues: Sequence[int | None]) -> list[St
     line = "track" if layer.of_trajectories else "line"
     sizes = np.sqrt([row.get("trajectories") or 1 for row in layer.rows])
     kinds = [("dot", line, "area")[max(size, 0)] for size in shapely.get_dimensions(geometries)]
-    return list(map(Stroke, map(colour, hues), canvas.shapes(geometries), kinds, sizes / sizes.max()))
+    return list(
+        map(Stroke, map(colour, hues), canvas.shapes(geometries), kinds, sizes / sizes.max(), strict=True)
+    )

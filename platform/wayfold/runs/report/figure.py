@@ -28,7 +28,7 @@ class Canvas:
     height: int
 
     @classmethod
-    def around(cls, tracks: Tracks) -> "Canvas":
+    def around(cls, tracks: Tracks) -> Canvas:
         projection = Projection.centred_on(tracks) if tracks.geographic else None
         flat = projection.project(tracks) if projection else tracks
         low, high = np.array([[flat.x.min(), flat.y.min()], [flat.x.max(), flat.y.max()]])

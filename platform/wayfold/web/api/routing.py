@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, cast, get_type_hints
 
 from flask import Response, current_app, g
 from flask_openapi.blueprint import APIBlueprint
@@ -12,8 +12,6 @@ from pydantic import BaseModel, ConfigDict
 from wayfold.client import Client
 from wayfold.records import Record
 from wayfold.web.access import Need, needs, usual_role
-
-V = TypeVar("V", bound=Callable[..., BaseModel | Response])
 
 
 class Problem(Record):
@@ -34,7 +32,7 @@ class Routes(APIBlueprint):
     def __init__(self, title: str) -> None:
         super().__init__(title.lower(), __name__, url_prefix="/api", abp_tags=[Tag(name=title)])
 
-    def on(
+    def on[V: Callable[..., BaseModel | Response]](
         self,
         method: str,
         rule: str,
