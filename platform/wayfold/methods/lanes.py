@@ -24,6 +24,7 @@ type Lanes = NDArray[Any]
 BYTES = 64
 _INT = ir.IntType(32)
 _ROOT_HALF = int(np.sqrt(0.5).view(np.int64))
+_TWO_TO_52 = int(np.float64(2**52).view(np.int64))
 
 # Kernels that allocate nothing can do without reference counts, which threads would fight over.
 lean = kernel(_nrt=False)
@@ -120,11 +121,14 @@ def _at_most(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _split(builder: Any, x: Any) -> tuple[Any, Any]:
+    """Only AVX-512 can shift 64-bit lanes with their sign, or convert them to floats, so this does neither."""
     whole = ir.VectorType(ir.IntType(64), x.type.count)
     bits = builder.bitcast(x, whole)
-    power = builder.ashr(builder.sub(bits, whole(_ROOT_HALF)), whole(52))
-    rest = builder.sub(bits, builder.shl(power, whole(52)))
-    return builder.sitofp(power, x.type), builder.bitcast(rest, x.type)
+    shifted = builder.sub(bits, whole(_ROOT_HALF))
+    rest = builder.sub(bits, builder.and_(shifted, whole(-1 << 52)))
+    # The power plus 2048, as the last bits of the float 2**52.
+    raised = builder.xor(builder.lshr(shifted, whole(52)), whole(_TWO_TO_52 + 2048))
+    return builder.fsub(builder.bitcast(raised, x.type), x.type(2.0**52 + 2048)), builder.bitcast(rest, x.type)
 
 
 _lanewise(ir.IRBuilder.fadd)(operator.add)

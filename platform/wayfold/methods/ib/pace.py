@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import get_ident
 from time import monotonic
 
 from wayfold.arrays import Floats
@@ -24,25 +25,38 @@ class Pace:
     step: int = 0
     due: float = 0.0
     stopped: bool = False  # tells shared work that nobody waits for it any more
+    caller: int = field(default_factory=get_ident)
 
     def report(self) -> None:
-        """Call `progress` if it is time to. Only the calling thread may."""
-        if self.progress is not None and monotonic() >= self.due:
+        """Call `progress` if it is time to. On any thread but the caller's, do nothing."""
+        if self.progress is not None and monotonic() >= self.due and get_ident() == self.caller:
             self.progress(self.step, self.losses[: self.step])
             self.due = monotonic() + REPORT_SECONDS
 
     def share(self, work: Callable[[int, int], object], count: int, most: int) -> None:
-        """Call `work(start, stop)` on ranges of at most `most` that cover `count` items."""
+        """Call `work(start, stop)` on ranges of at most `most` that cover `count` items. Long work must `report`.
+
+        The caller works too. If it only waited, the threads that it wakes would often queue for one core.
+        """
         if count <= min(most, _NOT_WORTH_SHARING):
             work(0, count)
             return
         size = min(most, -(-count // self.threads))
-        futures = [self.pool.submit(work, at, min(at + size, count)) for at in range(0, count, size)]
+        starts = iter(range(0, count, size))
+
+        def take_turns() -> None:
+            for start in starts:
+                if self.stopped:
+                    return
+                work(start, min(start + size, count))
+                self.report()
+
+        futures = [self.pool.submit(take_turns) for _ in range(self.threads - 1)]
+        take_turns()
         while wait(futures, REPORT_SECONDS / 2).not_done:
             self.report()
         for future in futures:
             future.result()
-        self.report()
 
 
 @contextmanager

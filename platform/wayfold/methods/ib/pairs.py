@@ -96,6 +96,7 @@ def _refill(pairs: Pairs, chosen: Ints, reach: float, pace: Pace) -> None:
         desk = blank_desk(nodes, boxes)
         while start < stop and not pace.stopped:
             start += search_some(nodes, sketches, boxes, partners, chosen[start:stop], reach, desk)
+            pace.report()
 
     pace.share(work, len(chosen), 512)
     _play_all(partners, winners)
