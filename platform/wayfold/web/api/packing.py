@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from wayfold.arrays import Floats, Floats32
 
+PACKED = "application/octet-stream"
+
 
 def packed(fields: dict[str, Any], **arrays: NDArray[Any]) -> Response:
     """A 4-byte length, a JSON header of that length, then the arrays; all little-endian and 8-byte aligned.
@@ -21,9 +23,7 @@ def packed(fields: dict[str, Any], **arrays: NDArray[Any]) -> Response:
     layout = [(name, array.dtype.name, array.size) for name, array in arrays.items()]
     header = json.dumps(fields | {"arrays": layout}).encode()
     parts = [len(header).to_bytes(4, "little") + header, *(array.tobytes() for array in arrays.values())]
-    return Response(
-        b"".join(part + bytes(-len(part) % 8) for part in parts), mimetype="application/octet-stream"
-    )
+    return Response(b"".join(part + bytes(-len(part) % 8) for part in parts), mimetype=PACKED)
 
 
 def centred(points: Floats) -> tuple[list[float], Floats32]:

@@ -10,10 +10,11 @@ from wayfold.runs.comparison import Comparison
 from wayfold.runs.history import Step
 from wayfold.runs.members import Colouring, Cut, Member
 from wayfold.store import datasets, runs
+from wayfold.store.caching import cached
 from wayfold.store.clusters import Outliers, Profile
 from wayfold.store.datasets import Dataset
 from wayfold.tracks import antimeridian
-from wayfold.web.api.packing import centred, packed
+from wayfold.web.api.packing import PACKED, centred, packed
 from wayfold.web.api.routing import Body, Named, Routes, client
 
 api = Routes("Results")
@@ -72,6 +73,11 @@ def run_map(path: Named) -> Response:
 
 
 def _map(connection: Connection, dataset: Dataset) -> Response:
+    return Response(_drawn(connection, dataset), mimetype=PACKED)
+
+
+@cached(8)
+def _drawn(connection: Connection, dataset: Dataset) -> bytes:
     shown = drawing.select(connection, dataset)
     tracks, thinned = drawing.tracks(connection, dataset, shown.leaves)
     pieces, owners = antimeridian.split(tracks)
@@ -83,7 +89,7 @@ def _map(connection: Connection, dataset: Dataset) -> Response:
         owners=owners.astype("<i4"),
         offsets=pieces.offsets.astype("<i4"),
         fixes=fixes,
-    )
+    ).get_data()
 
 
 @api.on("GET", "/runs/<name>/history")
