@@ -5,7 +5,7 @@ left over get the same treatment, so a column may mix spellings.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -176,14 +176,20 @@ def _read_text(text: pl.Series, given: str | None, zone: str | None) -> Times:
     left = np.flatnonzero(times.unread & text.is_not_null().to_numpy())
     while len(left) and len(tried) < SPELLINGS_TRIED:
         rest = as_text(text.gather(left))
-        shapes = rest.filter(rest.str.replace_all(r"\d", "0").is_first_distinct()).drop_nulls().head(1000)
-        spellings = [given] if given else map(spelling_of, shapes)
+        spellings = [given] if given else map(spelling_of, _examples(rest))
         if not (spelling := next((one for one in spellings if one and one not in tried), "")):
             break
         tried.add(spelling)
         more = _read_as(rest, spelling, zone)
         times, left = _filled_in(times, left, more), left[more.unread]
     return times
+
+
+def _examples(text: pl.Series) -> Iterator[str]:
+    """A cell of each shape. The first is usually enough, and needs no search."""
+    cells = text.drop_nulls()
+    yield from cells.head(1)
+    yield from cells.filter(cells.str.replace_all(r"\d", "0").is_first_distinct()).head(1000)
 
 
 def _read_as(text: pl.Series, spelling: str, zone: str | None) -> Times:
