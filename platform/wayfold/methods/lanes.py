@@ -128,7 +128,9 @@ def _split(builder: Any, x: Any) -> tuple[Any, Any]:
     rest = builder.sub(bits, builder.and_(shifted, whole(-1 << 52)))
     # The power plus 2048, as the last bits of the float 2**52.
     raised = builder.xor(builder.lshr(shifted, whole(52)), whole(_TWO_TO_52 + 2048))
-    return builder.fsub(builder.bitcast(raised, x.type), x.type(2.0**52 + 2048)), builder.bitcast(rest, x.type)
+    return builder.fsub(builder.bitcast(raised, x.type), x.type(2.0**52 + 2048)), builder.bitcast(
+        rest, x.type
+    )
 
 
 _lanewise(ir.IRBuilder.fadd)(operator.add)

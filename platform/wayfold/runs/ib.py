@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from wayfold.arrays import Floats
+from wayfold.kernels import thread_count
 from wayfold.methods import ib
 from wayfold.methods.hierarchy import Hierarchy
 from wayfold.methods.ib import prototypes
@@ -64,7 +65,10 @@ def perform(attempt: Attempt, run: RunRecord) -> None:
     with meanwhile(lambda progress: finishing(progress=progress), attempt.progress) as finished:
         if step and not is_cut:
             report = _reporter(attempt, "candidates", hierarchy.leaves)
-            found = ib.candidates(matrix, hierarchy, leaf_weights, first_step=step, progress=report)
+            spare = max(thread_count() - 1, 1)
+            found = ib.candidates(
+                matrix, hierarchy, leaf_weights, first_step=step, threads=spare, progress=report
+            )
         outcome = finished()
     outcome, known = _unfold(subject, model, weights, leaf_weights, outcome)
 

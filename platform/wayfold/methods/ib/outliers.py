@@ -111,7 +111,7 @@ def _measure(
     rows: Rows, pools: Pools, hand: Hand, some: Ints, movable: Bools, nearest: Ints, losses: Floats
 ) -> None:
     for i, row in enumerate(some):
-        held, own, staying = pick_up(rows, some[i : i + 1], hand), nearest[row], np.inf
+        held, own, staying = pick_up(rows, some[i : i + 1], hand, np.nan), nearest[row], np.inf
         if own >= 0 and pools.sizes[own] > 1:
             staying = loss_to(pools, own, hand, held, True)
             losses[row] = staying / held.weight

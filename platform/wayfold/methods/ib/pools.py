@@ -137,7 +137,8 @@ def _f(x: float) -> float:
 
 
 @lean
-def pick_up(rows: Rows, members: Ints, hand: Hand) -> Held:
+def pick_up(rows: Rows, members: Ints, hand: Hand, terms: float) -> Held:
+    """`terms` are those that the same members were last held with, or else NaN."""
     length, weight = 0, 0.0
     if len(members) == 1:
         first, weight = rows.starts[members[0]], rows.weights[members[0]]
@@ -156,11 +157,13 @@ def pick_up(rows: Rows, members: Ints, hand: Hand) -> Held:
                 length += 1
     for i in range(length, length + DOUBLES):
         hand.values[i] = hand.gathered[i] = 0
-    terms = zeros(hand.values)
-    for i in range(-(-length // DOUBLES)):
-        value = load(hand.values, i)
-        terms = multiply_add(value, logarithm(value), terms)
-    return Held(length, weight, total(terms) - _f(weight), len(members))
+    if math.isnan(terms):
+        lanes = zeros(hand.values)
+        for i in range(-(-length // DOUBLES)):
+            value = load(hand.values, i)
+            lanes = multiply_add(value, logarithm(value), lanes)
+        terms = total(lanes) - _f(weight)
+    return Held(length, weight, terms, len(members))
 
 
 @lean
@@ -225,12 +228,16 @@ def best_other(pools: Pools, hand: Hand, held: Held, own: int, limit: float) -> 
 @lean
 def pour(pools: Pools, cluster: int, hand: Hand, held: Held, sign: int) -> None:
     """Add what is held to a cluster, or with a `sign` of -1 take it out."""
-    width = len(hand.scores)
+    sums, width = pools.sums[cluster], len(hand.scores)
     for i in range(held.length):
-        at = hand.bins[i]
-        pools.sums[cluster, at] = max(pools.sums[cluster, at] + sign * hand.values[i], 0.0)
-        pools.table[at * width + cluster] = 1 + math.log(
-            max(pools.sums[cluster, at] + pools.slack[at], 1e-30)
-        )
+        at = np.uint32(hand.bins[i])
+        sums[at] = max(sums[at] + sign * hand.values[i], 0.0)
+        hand.gathered[i] = max(sums[at] + pools.slack[at], 1e-30)
+    for i in range(-(-held.length // DOUBLES)):
+        store(hand.gathered, i, logarithm(load(hand.gathered, i)) + 1.0)
+    for i in range(held.length):
+        pools.table[np.uint64(hand.bins[i] * width + cluster)] = hand.gathered[i]
+    for i in range(held.length, held.length + DOUBLES):
+        hand.gathered[i] = 0
     pools.weights[cluster] += sign * held.weight
     pools.sizes[cluster] += sign * held.size

@@ -54,12 +54,13 @@ def refine(
     members, edges = _units(clusters, groups, fixed)
     pools = pools_of(rows, clusters, densities.shape[1])
     hand, margins = hand_for(pools), np.zeros(len(edges) - 1)
+    terms = np.full(len(margins), np.nan)
 
     def sweep(units: Ints, round_: int) -> int:
         moves = 0
         for start in range(0, len(units), UNITS_PER_CALL):
             some = units[start : start + UNITS_PER_CALL]
-            moves += _sweep(rows, pools, hand, members, edges, some, clusters, margins)
+            moves += _sweep(rows, pools, hand, members, edges, some, clusters, margins, terms)
             if progress:
                 progress(1 - 0.7 ** (round_ + ((start + len(some)) / len(units) if units is everyone else 1)))
         return moves
@@ -101,6 +102,7 @@ def _sweep(
     units: Ints,
     clusters: Ints,
     margins: Floats,
+    terms: Floats,
 ) -> int:
     moves = 0
     for unit in units:
@@ -108,7 +110,8 @@ def _sweep(
         own = clusters[own_rows[0]]
         if pools.sizes[own] == len(own_rows):
             continue
-        held = pick_up(rows, own_rows, hand)
+        held = pick_up(rows, own_rows, hand, terms[unit])
+        terms[unit] = held.terms
         staying = loss_to(pools, own, hand, held, True)
         best, leaving = best_other(pools, hand, held, own, staying - LEAST_GAIN * held.weight)
         margins[unit] = abs(leaving - staying) / held.weight
