@@ -43,16 +43,17 @@ browser: .venv/installed
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium > /dev/null; } \
 		|| $(BIN)/playwright install chromium
 
-pin: $(BIN)/uv
+pin: .venv/made
 	$(BIN)/uv pip compile --quiet --universal --upgrade --python-version 3.15 --no-header --no-annotate \
 		pyproject.toml --group dev --output-file requirements.txt
 
-$(BIN)/uv:
+.venv/made: .python-version
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Wayfold needs Python 3.15 or newer. Name one with make PYTHON=...")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt uv
+	touch $@
 
-.venv/installed: pyproject.toml requirements.txt | $(BIN)/uv
+.venv/installed: pyproject.toml requirements.txt .venv/made
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirement requirements.txt --editable .
 	touch $@
 
