@@ -81,7 +81,9 @@ def _lattice():
 
 
 def _mostly_disjoint():
-    rows = sparse.block_diag([*np.random.default_rng(4).dirichlet([1, 1], (230, 1)), bumps(40, 20, seed=4)])
+    rows = sparse.block_diag(
+        [*np.random.default_rng(4).dirichlet([1, 1], (230, 1)), sparse.coo_array(bumps(40, 20, seed=4))]
+    )
     return sparse.csr_array(rows, dtype=np.float32), 1 + np.arange(270) % 3 // 2
 
 
