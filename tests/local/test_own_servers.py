@@ -1,6 +1,8 @@
 """Wayfold on servers that the environment names. A private home's servers stand in for the user's."""
 
+import os
 import signal
+import subprocess
 
 import psycopg
 import pytest
@@ -46,6 +48,20 @@ def test_without_a_worker_nothing_is_queued_and_with_one_the_trial_runs(host, cl
         worker.send_signal(signal.SIGTERM)
         worker.communicate()
     assert command.json("status")["services"] == {}
+
+
+def test_a_worker_quits_even_if_celery_is_stuck(host, client):
+    worker = client().start("worker", "--processes", 1)
+    try:
+        eventually(lambda: len(host.workers().processes) == 2, seconds=300)
+        child = host.workers().processes[0].pid
+        os.kill(int(subprocess.check_output(["ps", "-o", "ppid=", "-p", str(child)])), signal.SIGSTOP)
+        worker.send_signal(signal.SIGQUIT)
+        assert worker.wait(30) == 0
+        eventually(lambda: not host.workers().processes)
+    finally:
+        worker.kill()
+        worker.communicate()
 
 
 def test_an_absent_broker_or_database_is_named(host, client, tmp_path):

@@ -15,6 +15,8 @@ CELERY = [sys.executable, "-P", "-m", "celery", "--app=wayfold_workers.app", "--
 OPTIONS = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
 # TERM lets running work finish. The others give it back to the queue at once.
 PASSED_ON = {signal.SIGTERM: signal.SIGTERM, signal.SIGINT: signal.SIGQUIT, signal.SIGQUIT: signal.SIGQUIT}
+# Celery quits inside a signal handler, where it can wait without end. Work that is killed is queued again too.
+SECONDS_TO_QUIT = 8
 
 
 def main(processes: int) -> int:
@@ -36,9 +38,16 @@ def main(processes: int) -> int:
 
     def stop(how: int, _: object = None) -> None:
         asked.append(how)
+        if how != signal.SIGTERM:
+            signal.alarm(SECONDS_TO_QUIT)
         for lane in lanes:
             lane.send_signal(PASSED_ON[signal.Signals(how)])
 
+    def kill(*_: object) -> None:
+        for lane in lanes:
+            lane.kill()
+
+    signal.signal(signal.SIGALRM, kill)
     for how in PASSED_ON:
         signal.signal(how, stop)
     os.wait()
