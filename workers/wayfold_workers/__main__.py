@@ -15,7 +15,7 @@ CELERY = [sys.executable, "-P", "-m", "celery", "--app=wayfold_workers.app", "--
 OPTIONS = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
 # TERM lets running work finish. The others give it back to the queue at once.
 PASSED_ON = {signal.SIGTERM: signal.SIGTERM, signal.SIGINT: signal.SIGQUIT, signal.SIGQUIT: signal.SIGQUIT}
-# Celery quits inside a signal handler, where it can wait without end. Work that is killed is queued again too.
+# Celery quits inside a signal handler, where it waits for the broker and its pool. Killed work is queued again too.
 SECONDS_TO_QUIT = 8
 
 
